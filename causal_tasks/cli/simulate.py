@@ -38,6 +38,12 @@ def _choice(*words: str) -> "click.Choice[str]":
     _choice("uniform", "exponential", "laplace", "gaussian"),
     "The distribution of the noise.",
 )
+@_option(
+    "--interactions",
+    None,
+    _choice("network", "product"),
+    "Let causes interact in this way.  [default: linear effects]",
+)
 @_option("--seed", 0, click.IntRange(0), "Fixes every random choice.")
 @click.option("--discrete", is_flag=True, help="Draw categories in place of numbers.")
 @_option("--states", 3, click.IntRange(2), "Categories of each discrete variable.")
@@ -67,6 +73,7 @@ def command(graph: str | None, out: str, overwrite: bool, **options: Any) -> Non
     _refuse_idle(_TWO_LEVELS, not options["abstract"], "without --abstract")
     _refuse_idle(["states"], not options["discrete"], "without --discrete")
     _refuse_idle(["noise", "abstract"], options["discrete"], "with --discrete")
+    _refuse_idle(["discrete", "abstract"], bool(options["interactions"]), "with --interactions")
 
     # Help and mistakes in the options need not wait for pandas.
     from causal_tasks.cli.simulated_files import write_tables

@@ -13,9 +13,11 @@ from causal_tasks.graph import Edge, Graph
 from causal_tasks.results.graph_source import read_graph
 from causal_tasks.scm.simulate import (
     MAX_EDGES,
+    Interaction,
     Noise,
     Shape,
     discrete_data,
+    interacting_data,
     linear_data,
     random_dag,
     with_weights,
@@ -36,6 +38,7 @@ class Simulation:
     shape: Shape
     rows: int
     noise: Noise
+    interactions: Interaction | None
     seed: int
     discrete: bool
     states: int
@@ -53,9 +56,10 @@ class Simulation:
     def tables(self) -> dict[str, pd.DataFrame]:
         """The content of each file."""
         dag = self._random_graph() if self.graph is None else _given_graph(self.graph)
-        if self.discrete:
-            truth = _edge_table(dag).assign(weight=np.nan)
-            return {"data.csv": self._discrete_rows(dag), "truth.csv": truth}
+        if self.discrete or self.interactions:
+            kind = self.interactions
+            data = self._interacting_rows(dag, kind) if kind else self._discrete_rows(dag)
+            return {"data.csv": data, "truth.csv": _edge_table(dag).assign(weight=np.nan)}
         dag = with_weights(dag, seed=self.seed)
         if self.abstract:
             return self._two_levels(dag)
@@ -82,6 +86,10 @@ class Simulation:
                 "Use fewer edges or smaller weights."
             )
         return data
+
+    def _interacting_rows(self, dag: Graph, mechanism: Interaction) -> pd.DataFrame:
+        _check(self.rows * len(dag.variables), MAX_CELLS, "cells")
+        return interacting_data(dag, self.rows, mechanism, noise=self.noise, seed=self.seed)
 
     def _discrete_rows(self, dag: Graph) -> pd.DataFrame:
         _check(self.states, MAX_STATES, "states")

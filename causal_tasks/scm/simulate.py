@@ -10,6 +10,7 @@ from causal_tasks.kernels import Floats
 
 Noise = Literal["gaussian", "uniform", "exponential", "laplace"]
 Shape = Literal["random", "scale-free"]
+Interaction = Literal["network", "product"]
 
 MAX_EDGES = 1_000_000
 _WEIGHTS = (0.5, 1.5)
@@ -147,10 +148,37 @@ def nonlinear_data(
     rank = {name: position for position, name in enumerate(dag.causal_order())}
     for edge in sorted(dag, key=lambda edge: rank[edge.target]):
         cause = values[dag.index(edge.source)]
-        curve = (cause - cause.mean()) / (cause.std() or 1.0)
+        curve = _standard(cause)
         if rng.random() >= straight:
             heights, speeds = rng.standard_normal((2, 20))
             curve = np.cos(np.outer(curve, speeds) + rng.uniform(0, 2 * np.pi, 20)) @ heights
         weight = 1.0 if edge.weight is None else edge.weight
         values[dag.index(edge.target)] += weight * (curve - curve.mean()) / (curve.std() or 1.0)
     return pd.DataFrame(values.T, columns=list(dag.variables))
+
+
+def interacting_data(
+    dag: Graph, rows: int, mechanism: Interaction, *, noise: Noise = "gaussian", seed: int = 0
+) -> pd.DataFrame:
+    """Each variable is a function in which its causes interact, plus noise. Weights are unused.
+
+    A `network` is a random layer of ten tanh units. A `product` multiplies each cause by the
+    next and adds the results, and squares a lone cause.
+    """
+    rng = np.random.default_rng([seed, 6])
+    values = draw_noise(noise, (len(dag.variables), rows), rng)
+    values *= rng.uniform(0.4, 0.8, (len(values), 1))
+    for name in filter(dag.parents, dag.causal_order()):
+        causes = np.array([_standard(values[dag.index(cause)]) for cause in dag.parents(name)])
+        if mechanism == "network":
+            weights = draw_weights(10 * len(causes), rng).reshape(10, -1)
+            terms = np.tanh(weights @ causes + rng.standard_normal((10, 1)))
+        else:
+            causes = np.tanh(causes / 2)  # or products of products would be all outliers
+            terms = causes[:-1] * causes[1:] if len(causes) > 1 else causes**2
+        values[dag.index(name)] += _standard(draw_weights(len(terms), rng) @ terms)
+    return pd.DataFrame(values.T, columns=list(dag.variables))
+
+
+def _standard(sample: Floats) -> Floats:
+    return (sample - float(sample.mean())) / (float(sample.std()) or 1.0)
