@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from causal_tasks.pipeline.run import discover as discover
     from causal_tasks.results import Discovery as Discovery
     from causal_tasks.results import Run as Run
+    from causal_tasks.results.graph_export import write_graph as write_graph
     from causal_tasks.results.graph_source import read_graph as read_graph
     from causal_tasks.results.stored import load as load
     from causal_tasks.scm.fitting import fit as fit
@@ -51,6 +52,7 @@ _HOMES = {
     "read_graph": "results.graph_source",
     "rule_applies": "inference.do_calculus",
     "sample_concrete": "abstraction.sampling",
+    "write_graph": "results.graph_export",
 }
 __all__ = list(_HOMES)
 

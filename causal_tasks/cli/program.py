@@ -25,6 +25,7 @@ COMMANDS = {
     "query": "Give a variable's distribution, given observations and interventions.",
     "counterfactual": "Say what a row, or a whole table, would have been under a change.",
     "simulate": "Draw data from a given or random graph, with the truth beside it.",
+    "export": "Write a graph as DOT, GraphML, dagitty, Mermaid, a picture or a table.",
     "demo": "Run the Prefect flow on a generated example.",
 }
 

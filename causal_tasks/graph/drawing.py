@@ -22,7 +22,7 @@ _NARROWEST_BOX = 44
 _WIDEST_LABEL = 200
 _CAPTION_SIZE, _CAPTION_ROW = 11, 14
 _LEGEND_ROW, _LEGEND_WIDTH = 22, 440
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Look(NamedTuple):
@@ -213,7 +213,7 @@ def _loop(route: Route) -> tuple[str, Point]:
 
 
 def _text(name: str) -> str:
-    return escape(_NOT_IN_XML.sub("\ufffd", name))
+    return escape(NOT_IN_XML.sub("\ufffd", name))
 
 
 def _shortened(name: str) -> str:

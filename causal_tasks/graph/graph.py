@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from causal_tasks.errors import InputError, listed, unknown
+from causal_tasks.graph.conversions import Conversions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +62,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Graph:
+class Graph(Conversions):
     """An immutable causal graph over named variables. Iterating over it gives its edges.
 
     Parameters
@@ -101,7 +102,7 @@ class Graph:
             repeated = [name for name, count in Counter(self.variables).items() if count > 1]
             raise InputError(f"The graph names {listed(repeated)} more than once.")
         ordered = sorted(
-            map(_canonical, edges),
+            map(canonical, edges),
             key=lambda edge: (
                 self.index(edge.source),
                 self.index(edge.target),
@@ -128,7 +129,7 @@ class Graph:
             for left, arrow, right in zip(names, arrows, names[1:], strict=False):
                 if arrow == "<-":
                     left, arrow, right = right, "->", left
-                edges[_canonical(Edge(left, right, _KIND_OF_ARROW[arrow]))] = None
+                edges[canonical(Edge(left, right, _KIND_OF_ARROW[arrow]))] = None
         return cls(variables, edges)
 
     @classmethod
@@ -231,7 +232,8 @@ class Graph:
             seen[key] = edge
 
 
-def _canonical(edge: Edge) -> Edge:
+def canonical(edge: Edge) -> Edge:
+    """The edge as a graph stores it."""
     if edge.kind in SYMMETRIC and not edge.lag and edge.target < edge.source:
         return edge._replace(source=edge.target, target=edge.source)
     return edge

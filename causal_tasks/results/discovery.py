@@ -90,6 +90,20 @@ class Discovery:
     resamples: Resamples | None = None
     abstraction: Abstraction | None = None
 
+    def _repr_html_(self) -> str:
+        from causal_tasks.graph.formats.notebook import bullets, graph_html, is_drawn, paragraph
+
+        heading = (
+            f"{self.method} on {self.rows:,} rows found {self.graph.edge_count:,} edges among "
+            f"{len(self.graph.variables):,} variables."
+        )
+        shown = self.graph
+        if not is_drawn(shown) and self.abstraction and is_drawn(self.abstraction.graph):
+            shown = self.abstraction.graph
+            heading += " This is the graph between their clusters."
+        notes = [str(note) for note in sorted(self.notes, key=lambda note: not note.is_doubt)]
+        return paragraph(heading) + graph_html(shown) + bullets(notes, len(notes))
+
     def __repr__(self) -> str:
         heading = f"{self.method} on {self.rows:,} rows found {self.graph!r}"
         return "\n".join([heading, *(f"- {note}" for note in self.notes)])

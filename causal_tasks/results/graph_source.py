@@ -1,43 +1,55 @@
-"""A graph from wherever users keep one: text, an edge list, graph.json or a stored run."""
+"""A graph from wherever users keep one: text, a result, a stored run, or another tool's file."""
 
+import codecs
 import csv
-import io
 import json
 import os
 import re
-from math import isfinite
-from typing import Any
 
 import fsspec
 
-from causal_tasks.errors import InputError
+from causal_tasks.errors import InputError, unknown
 from causal_tasks.graph import Edge, Graph
-from causal_tasks.graph.graph import ARROWS
-from causal_tasks.results.cells import from_cell
+from causal_tasks.graph.formats import statements, tetrad
+from causal_tasks.graph.formats.dagitty import read_dagitty
+from causal_tasks.graph.formats.dot import read_dot
+from causal_tasks.graph.formats.fields import ENDS, edge_of
+from causal_tasks.graph.formats.graphml import read_graphml
+from causal_tasks.results.discovery import Discovery
+from causal_tasks.results.graph_tables import read_edge_list, refuse_misspelt_header
+from causal_tasks.results.run import Run
 from causal_tasks.results.stored import GRAPH
 from causal_tasks.store import Location, RunFolder
 from causal_tasks.store.location import open_directory
 from causal_tasks.urls import without_secrets
 
+GraphSource = Graph | Discovery | Run | Location
+
 MOST_BYTES = 256 * 2**20
 
 _GRAPH_TEXT = re.compile(r"->|<-|[;\n]|\s(--|o-[o-])\s")
-_END_COLUMNS = (("source", "target"), ("from", "to"), ("cause", "effect"))
-_KIND_OF_ARROW = {arrow: kind for kind, arrow in ARROWS.items()}
+_URL = re.compile(r"(\w+::)*[\w+]+://")
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml|svg )")
 
 
-def read_graph(source: Graph | Location) -> Graph:
+def read_graph(source: GraphSource) -> Graph:
     """The graph in a file or run folder, at a path or URL, or in the text itself.
 
-    A file holds `Graph.parse` text, the JSON of `Graph.to_dict`, or an edge list with the columns
-    source and target, and optionally kind, lag, weight, confidence and basis. A row with no
-    target is an isolated variable.
+    The text is that of `Graph.parse`, DOT, GraphML, dagitty or Tetrad. A file may also hold the
+    JSON of `Graph.to_dict`, or an edge list with the columns source and target. Latent variables
+    give way to the edges that they imply.
 
     Examples
     --------
     >>> read_graph("a -> b; c")
     <Graph (dag, 3 variables, 1 edges): a -> b>
+    >>> read_graph("dag { u [latent] u -> {a b} }")
+    <Graph (admg, 2 variables, 1 edges): a <-> b>
     """
+    if isinstance(source, Run):
+        source = source.found
+    if isinstance(source, Discovery):
+        return source.graph
     if isinstance(source, Graph):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -45,11 +57,13 @@ def read_graph(source: Graph | Location) -> Graph:
     location = os.fspath(source)
     if not location.strip():
         raise InputError("The graph is empty. Name a file, or write edges like 'a -> b'.")
-    is_url = bool(re.match(r"[\w+]+://", location))
+    is_url = bool(_URL.match(location))
     # Unlike Path.exists, this does not fail on text that is too long for a file's name.
     is_path = is_url or os.path.lexists(location) or not isinstance(source, str)
-    if not is_path and _GRAPH_TEXT.search(location):
-        return Graph.parse(location)
+    if not is_path and is_graph_text(location):
+        text = location.removeprefix("\ufeff")
+        graph = _from_other_tool(text)
+        return Graph.parse(text) if graph is None else graph
     try:
         return _decode(_content(location))
     except (InputError, csv.Error) as error:
@@ -59,7 +73,8 @@ def read_graph(source: Graph | Location) -> Graph:
 
 def is_graph_text(source: str) -> bool:
     """Whether it spells out edges, and so is no file's name."""
-    return "://" not in source and bool(_GRAPH_TEXT.search(source))
+    is_spelt = _GRAPH_TEXT.search(source) or _XML.match(source) or statements.type_of(source)
+    return bool(is_spelt) and not _URL.match(source)
 
 
 def _content(location: str) -> bytes:
@@ -82,70 +97,48 @@ def _content(location: str) -> bytes:
 
 
 def _decode(content: bytes) -> Graph:
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+        raise InputError("It is not UTF-8 text. Save it as UTF-8, or 'CSV UTF-8'.") from None
     if text.lstrip().startswith("{"):
-        try:
-            return Graph.from_dict(json.loads(text))
-        except InputError:
-            raise
-        except (LookupError, TypeError, ValueError, RecursionError):
-            raise InputError(f"It is not JSON in the form of a run's {GRAPH}.") from None
-    if (graph := _edge_list(text)) is not None:
+        return _from_json(text)
+    if (graph := _from_other_tool(text)) is not None:
+        return graph
+    if (graph := read_edge_list(text)) is not None:
         return graph
     if not re.search(r"->|<-|\s(--|o-[o-])\s", text) or re.search(r',"?<?-[->]', text):
-        raise InputError("It needs the columns source and target, or edges like 'a -> b'.")
+        refuse_misspelt_header(text)
+        raise InputError(
+            "It needs the columns source and target, or edges like 'a -> b', or to be in the "
+            "format of DOT, GraphML, dagitty or Tetrad."
+        )
     return Graph.parse(text)
 
 
-def _edge_list(text: str) -> Graph | None:
-    """The graph under the first line that is a header, or None if no line near the top is."""
-    lines = io.StringIO(text, newline="")
-    for above, line in zip(range(1, 21), lines, strict=False):
-        for separator in ",;\t|":
-            header = [
-                cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))
-            ]
-            for ends in _END_COLUMNS:
-                if set(ends) <= set(header):
-                    renamed = dict(zip(ends, _END_COLUMNS[0], strict=True))
-                    fields = [renamed.get(name, name) for name in header]
-                    rows = csv.DictReader(lines, fields, restval="", delimiter=separator)
-                    return _graph_of(rows, above)
-    return None
+def _from_other_tool(text: str) -> Graph | None:
+    """The graph, if the text opens as one of their formats does. A suffix says too little."""
+    if _XML.match(text):
+        return read_graphml(text)
+    if statements.type_of(text):
+        found = statements.parse(text)
+        return read_dot(found) if found.type in statements.DOT_TYPES else read_dagitty(found)
+    return tetrad.read_tetrad(text) if tetrad.OPENING.search(text) else None
 
 
-def _graph_of(rows: "csv.DictReader[str]", lines_above: int) -> Graph:
-    variables: dict[str, None] = {}
-    edges: dict[Edge, None] = {}
-    for row in rows:
-        where = f"Line {lines_above + rows.line_num}"
-        if any(row.get(None) or ()):
-            raise InputError(f"{where} has more cells than the header. Quote names with commas.")
-        source, target = from_cell(row["source"]), from_cell(row["target"])
-        if target and not source:
-            raise InputError(f"{where} has a target but no source.")
-        variables.update(dict.fromkeys(filter(None, (source, target))))
-        if target:
-            edges[Edge(source, target, **_details(row, where))] = None
-    return Graph(variables, edges)
-
-
-def _details(row: dict[str, str], where: str) -> dict[str, Any]:
-    details: dict[str, Any] = {}
-    for field in Edge._fields[2:]:
-        if not (cell := row.get(field, "").strip().lower()):
-            continue
-        if field in ("kind", "basis"):
-            details[field] = _KIND_OF_ARROW.get(cell, cell)
-            continue
-        try:
-            number = float(cell.replace(",", "."))
-            if not isfinite(number) or (field == "lag" and number % 1):
-                raise ValueError
-        except ValueError:
-            raise InputError(f"{where} has the {field} {cell!r}. Correct the number.") from None
-        details[field] = int(number) if field == "lag" else number
-    return details
+def _from_json(text: str) -> Graph:
+    try:
+        stored = json.loads(text)
+        if not all(isinstance(name, str) for name in stored["variables"]):
+            raise TypeError
+        edges = []
+        for fields in stored["edges"]:
+            if strange := fields.keys() - Edge._fields:
+                raise unknown("field of an edge", min(strange), Edge._fields)
+            edges.append(edge_of(fields["source"], fields["target"], ENDS["directed"], fields))
+        return Graph(stored["variables"], edges, stored["class"])
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+        raise InputError(f"It is not JSON in the form of a run's {GRAPH}.") from None

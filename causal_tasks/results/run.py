@@ -59,3 +59,9 @@ class Run:
     changes: Changes | None = None
     tallies: Resamples | None = None
     answers: tuple[Answer, ...] = ()
+
+    def _repr_html_(self) -> str:
+        from causal_tasks.graph.formats.notebook import paragraph
+
+        heading = f"The run {self.name!r} of {self.created:%Y-%m-%d %H:%M %Z}"
+        return paragraph(heading) + self.found._repr_html_()
