@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from causal_tasks.abstraction.sampling import sample_concrete as sample_concrete
     from causal_tasks.errors import InputError as InputError
     from causal_tasks.errors import ServiceError as ServiceError
+    from causal_tasks.estimators import FCI as FCI
+    from causal_tasks.estimators import PC as PC
+    from causal_tasks.estimators import CausalDiscovery as CausalDiscovery
+    from causal_tasks.estimators import DirectLiNGAM as DirectLiNGAM
+    from causal_tasks.estimators import VARLiNGAM as VARLiNGAM
     from causal_tasks.graph import Edge as Edge
     from causal_tasks.graph import Graph as Graph
     from causal_tasks.graph import compare as compare
@@ -30,17 +35,22 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `causal --help` does not wait for NumPy, pandas and numba.
 _HOMES = {
+    "CausalDiscovery": "estimators",
+    "DirectLiNGAM": "estimators",
     "Discovery": "results",
     "Edge": "graph",
     "Effect": "inference.effect_result",
+    "FCI": "estimators",
     "Graph": "graph",
     "Identification": "inference.identification",
     "InputError": "errors",
     "LinearAbstraction": "abstraction.linear_abstraction",
     "Note": "notes",
+    "PC": "estimators",
     "Run": "results",
     "SCM": "scm.model",
     "ServiceError": "errors",
+    "VARLiNGAM": "estimators",
     "check_abstraction": "abstraction.linear_abstraction",
     "compare": "graph",
     "discover": "pipeline.run",
