@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from causal_tasks.kernels import Floats
+from causal_tasks.kernels import Floats, Ints
 
 
 def cyclicity(strengths: Floats) -> tuple[float, Floats]:
@@ -32,3 +32,13 @@ def minus_log_determinant(weights: Floats) -> tuple[float, Floats]:
         return math.inf, np.zeros_like(weights)
     value = -float(np.log(np.abs(factors.diagonal())).sum())
     return value, dgetri(factors, pivots, lwork=32 * len(weights), overwrite_lu=True)[0]
+
+
+def sources_first(strengths: Floats) -> Ints:
+    """Each time, the variable that the rest act on least. This breaks what is left of cycles."""
+    incoming, order = strengths.sum(axis=0), np.empty(len(strengths), np.int64)
+    for place in range(len(order)):
+        order[place] = source = np.argmin(incoming)
+        incoming -= strengths[source]
+        incoming[source] = np.inf
+    return order

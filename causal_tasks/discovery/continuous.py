@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from causal_tasks.compute import Runner
+from causal_tasks.discovery.acyclicity import sources_first
 from causal_tasks.discovery.admission import admit
 from causal_tasks.discovery.conclusion import conclude, weak_colliders
 from causal_tasks.discovery.linear_score import LinearScore, linear_score
@@ -14,7 +15,7 @@ from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.pruning import OrderedDag, neighbourhoods, prune
 from causal_tasks.discovery.regression import edge_penalty
 from causal_tasks.discovery.relaxation import acyclic_weights
-from causal_tasks.kernels import Bools, Floats, Ints
+from causal_tasks.kernels import Bools, Ints
 from causal_tasks.results import Discovery
 
 _NAME = "Continuous optimisation"
@@ -62,14 +63,4 @@ def _optimised_order(problem: Problem, score: LinearScore, linked: Bools, runner
     regular = correlation[grid] + _RIDGE * np.eye(len(by_rank))
     with threadpool_limits(1):  # BLAS rounds differently on several threads
         weights = acyclic_weights(regular, allowed[grid], runner)
-    return constraints.arrange(by_rank[_sources_first(weights**2)])
-
-
-def _sources_first(strengths: Floats) -> Ints:
-    """Each time, the variable that the rest act on least. This breaks what is left of cycles."""
-    incoming, order = strengths.sum(axis=0), np.empty(len(strengths), np.int64)
-    for place in range(len(order)):
-        order[place] = source = np.argmin(incoming)
-        incoming -= strengths[source]
-        incoming[source] = np.inf
-    return order
+    return constraints.arrange(by_rank[sources_first(weights**2)])
