@@ -1,5 +1,6 @@
 """Typed notes: what was chosen, what was changed or set aside, and what looks doubtful."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +13,11 @@ NoteKind = Literal[
     "conflict",  # evidence for both directions of an edge
     "knowledge",  # the data disagree with the prior knowledge
     "assumption",  # an assumption of the method looks wrong
+    "unfinished",  # the work was cut short, and what is missing for it
 ]
-_DOUBTS: frozenset[NoteKind] = frozenset({"undirected", "conflict", "knowledge", "assumption"})
+_DOUBTS: frozenset[NoteKind] = frozenset(
+    {"undirected", "conflict", "knowledge", "assumption", "unfinished"}
+)
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,8 @@ class Note:
 
     def __str__(self) -> str:
         return self.message
+
+
+def is_cut_short(notes: Iterable[Note]) -> bool:
+    """Whether the result that has these notes lacks some of the work that was asked for."""
+    return any(note.kind == "unfinished" for note in notes)

@@ -46,6 +46,9 @@ def discover(
             logger.info("The data, settings and code are unchanged, so the last run is reused.")
         else:
             announce(run.name, entry.path, run.changes)
+    for note in run.found.notes:
+        if note.kind == "unfinished":
+            logger.warning("%s", note)
     as_task("publish", lambda: publish(run, folder, link, is_reused=is_reused))
     progress.finish()
     logger.info("Report: %s", link or f"{folder}/{REPORT}")

@@ -18,7 +18,10 @@ class FlowProgress:
         self._quiet_until = monotonic() + _EVERY_SECONDS
 
     def __call__(self, label: str, done: int, total: int) -> None:
-        if total and monotonic() >= self._quiet_until:
+        if not total:
+            self._logger.info("%s", label)
+            self._show(0, label)
+        elif monotonic() >= self._quiet_until:
             words = f"{label}: {done:,} of {total:,}"
             self._logger.info("%s", words)
             self._show(100 * done / total, words)

@@ -8,7 +8,13 @@ from pydantic.fields import FieldInfo
 
 from causal_tasks.pipeline.settings import Settings, parse_settings
 
-_METAVARS = {"knowledge": "FILE", "groups": "FILE", "paired": "FILE", "scheduler": "ADDRESS"}
+_METAVARS = {
+    "knowledge": "FILE",
+    "groups": "FILE",
+    "paired": "FILE",
+    "scheduler": "ADDRESS",
+    "time_limit": "SECONDS",
+}
 
 
 def settings_options() -> list[click.Parameter]:

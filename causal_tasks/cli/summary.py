@@ -22,11 +22,14 @@ _ORIGINS = {
 
 
 def print_summary(run: Run, out: str) -> None:
-    """The graph's size, its edges if few, its clusters, the notes, and the report's path."""
+    """What was cut short, the graph's size, a few edges, clusters, notes and the report's path."""
     found, graph = run.found, run.found.graph
     kinds = Counter(edge.kind for edge in graph)
     edges = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common()) or "none"
+    unfinished = [note for note in found.notes if note.kind == "unfinished"]
+    others = [note for note in found.notes if note.kind != "unfinished"]
     lines = [
+        *map(str, unfinished),
         f"{run.name}: {len(graph.variables):,} variables, {found.rows:,} rows, "
         f"method {found.method}",
         f"Edges: {edges}",
@@ -35,7 +38,7 @@ def print_summary(run: Run, out: str) -> None:
     if found.abstraction is not None:
         lines += _clusters(found.abstraction)
     for heading, is_doubt in (("Doubts:", True), ("Notes:", False)):
-        if notes := [f"  - {note}" for note in found.notes if note.is_doubt == is_doubt]:
+        if notes := [f"  - {note}" for note in others if note.is_doubt == is_doubt]:
             lines += [heading, *notes]
     lines.append(f"Report: {RunFolder(out)}/{REPORT}")
     print_lines(lines)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 from time import monotonic, sleep
 from typing import Any, Generic
 from uuid import uuid4
@@ -13,8 +13,9 @@ from dask.delayed import Delayed
 from distributed import Client, Future, KilledWorker, as_completed, get_worker
 from distributed.comm.core import CommClosedError
 
+from causal_tasks.compute import deadline
 from causal_tasks.compute.progress import Progress
-from causal_tasks.compute.runner import Batch, Parcel, Result, Runner, Shared, run_batch
+from causal_tasks.compute.runner import Batch, Late, Parcel, Result, Runner, Shared, run_batch
 from causal_tasks.errors import InputError, ServiceError
 
 _CONNECT_SECONDS = 5
@@ -51,20 +52,25 @@ class ClusterRunner(Runner):
         with suppress(TimeoutError):
             self.client.close(timeout=_CONNECT_SECONDS)
 
+    def _cores(self) -> int:
+        return max(1, sum(self._workers().values()))
+
     def _spread(
         self,
         function: Callable[[Shared, Batch], Result],
         shared: Shared,
         batches: Sequence[Batch],
         report: Callable[[int], None],
-    ) -> list[Result]:
+    ) -> list[Result | Late]:
+        limit = deadline.current.get()
+
         def submit(numbers: list[int]) -> list["Future[Any]"]:
-            jobs = [_Job(function, batches[number]) for number in numbers]
+            jobs = [_Job(function, batches[number], limit) for number in numbers]
             key = f"{function.__name__.strip('_')}-{uuid4().hex}"
             keys = [(key, number) for number in numbers]
             return list(self.client.map(_Job.run, jobs, parcel=self._share(shared), key=keys))
 
-        return self._collect(submit, len(batches), report)
+        return self._collect(submit, len(batches), report, limit)
 
     def _evaluate(
         self, tasks: Sequence[Delayed], report: Callable[[int], None], **how: Any
@@ -72,7 +78,7 @@ class ClusterRunner(Runner):
         def submit(numbers: list[int]) -> list["Future[Any]"]:
             return list(self.client.compute([tasks[number] for number in numbers]))
 
-        return self._collect(submit, len(tasks), report)
+        return self._collect(submit, len(tasks), report, deadline.NEVER)
 
     def _share(self, shared: object) -> "Future[Any]":
         """Send it once, for the workers to pass on. The scheduler keeps no copy.
@@ -88,13 +94,24 @@ class ClusterRunner(Runner):
             self._sent[id(shared)] = shared, sent[key]
         return self._sent[id(shared)][1]
 
-    def _collect(self, submit: _Submit, count: int, report: Callable[[int], None]) -> list[Any]:
+    def _collect(
+        self, submit: _Submit, count: int, report: Callable[[int], None], limit: deadline.Deadline
+    ) -> list[Any]:
         """Dask waits for ever on a dead cluster, so a thread waits on it while this one watches."""
         arrivals: SimpleQueue[tuple[int, Any] | BaseException] = SimpleQueue()
 
+        futures: list[Future[Any]] = []
+        given_up = Event()
+
+        def submit_unless_given_up(numbers: list[int]) -> list["Future[Any]"]:
+            futures[:] = [] if given_up.is_set() else submit(numbers)
+            if given_up.is_set():
+                raise deadline.OutOfTime
+            return futures
+
         def wait() -> None:
             try:
-                for arrival in self._results(submit, count):
+                for arrival in self._results(submit_unless_given_up, count):
                     arrivals.put(arrival)
             except BaseException as error:
                 arrivals.put(error)
@@ -103,20 +120,25 @@ class ClusterRunner(Runner):
         results: dict[int, Any] = {}
         last_staffed = monotonic()
         while len(results) < count:
+            if limit.is_long_past and arrivals.empty():
+                given_up.set()
+                self.client.cancel(list(futures))
+                break
             try:
                 arrival = arrivals.get(timeout=_CHECK_SECONDS)
             except Empty:
-                if self._has_workers():
+                if self._workers():
                     last_staffed = monotonic()
                 elif monotonic() - last_staffed > _PATIENCE_SECONDS:
                     raise self._failure(f"has had no workers for {_PATIENCE_SECONDS} s") from None
                 continue
             if isinstance(arrival, BaseException):
-                self._has_workers()  # a lost scheduler shows as errors of many kinds
+                self._workers()  # a lost scheduler shows as errors of many kinds
                 raise arrival
             results[arrival[0]], last_staffed = arrival[1], monotonic()
-            report(len(results))
-        return [results[number] for number in range(count)]
+            if arrival[1] is not Late.BATCH:
+                report(len(results))
+        return [results.get(number, Late.BATCH) for number in range(count)]
 
     def _results(self, submit: _Submit, count: int) -> Iterator[tuple[int, Any]]:
         """Dask repeats a dead worker's tasks, but cancels those whose shared data died with it."""
@@ -140,12 +162,13 @@ class ClusterRunner(Runner):
                 ) from error
         raise self._failure("keeps cancelling the work or losing its data")
 
-    def _has_workers(self) -> bool:
+    def _workers(self) -> dict[str, int]:
+        """The threads of each worker."""
         scheduler = self.client.scheduler
         if self.client.status != "running" or scheduler is None:
             raise self._failure("stopped answering")
         try:
-            return bool(self.client.sync(scheduler.ncores, callback_timeout=_PATIENCE_SECONDS))
+            return dict(self.client.sync(scheduler.ncores, callback_timeout=_PATIENCE_SECONDS))
         except (OSError, RuntimeError, CancelledError) as error:
             raise self._failure("stopped answering") from error
 
@@ -156,12 +179,18 @@ class ClusterRunner(Runner):
 class _Job(Generic[Shared, Batch, Result]):
     """One batch on a worker. As a plain object, Dask does not search it for tasks."""
 
-    def __init__(self, function: Callable[[Shared, Batch], Result], batch: Batch) -> None:
-        self._function, self._batch = function, batch
+    def __init__(
+        self, function: Callable[[Shared, Batch], Result], batch: Batch, limit: deadline.Deadline
+    ) -> None:
+        self._function, self._batch, self._limit = function, batch, limit
 
-    def run(self, parcel: Parcel) -> Result:
+    def run(self, parcel: Parcel) -> Result | Late:
         worker = get_worker()
         task = worker.state.tasks[worker.get_current_task()]
         return run_batch(
-            self._function, parcel.contents, self._batch, lambda: task.state == "cancelled"
+            self._function,
+            parcel.contents,
+            self._batch,
+            lambda: task.state == "cancelled",
+            self._limit,
         )

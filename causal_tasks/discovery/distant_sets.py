@@ -1,5 +1,6 @@
 """FCI's Possible-D-SEP stage: a separating set may lie beyond the neighbours."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, count
@@ -8,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_tasks.compute import Runner, cut
+from causal_tasks.compute import OutOfTime, Runner, cut
 from causal_tasks.discovery.marks import End, Marks, closure
-from causal_tasks.discovery.skeleton import Skeleton
+from causal_tasks.discovery.skeleton import Skeleton, cleanest
 from causal_tasks.graph import Constraints
 from causal_tasks.independence import IndependenceTest, Separations
 from causal_tasks.kernels import Ints
@@ -39,7 +40,10 @@ def separate_further(
     runner: Runner,
 ) -> tuple[Skeleton, set[End]]:
     """The skeleton without the links that a distant set separates, and the links that stay
-    although some of their sets were not tried. Smaller sets come first, so each is minimal."""
+    although some of their sets were not tried. Smaller sets come first, so each is minimal.
+
+    The links that the deadline left become the skeleton's `unfinished`.
+    """
     searches = _searches(marks, constraints)
     most = _MOST_SLOW_SETS if test.seconds_each(2) > _SLOW_SECONDS else _MOST_SETS
     unfinished: set[End] = set()
@@ -52,19 +56,23 @@ def separate_further(
             break
         sets = np.array([comb(len(search.pool), size) for search in searches])
         seconds = sets * (2e-7 + test.seconds_each(size))
-        found = runner.map(
-            _separate,
-            test,
-            [(searches[part], size, alpha) for part in cut(seconds)],
-            label=f"Testing links given {size} more distant variables",
-            seconds=seconds.sum(),
-        )
-        rows = Separations(*map(np.concatenate, zip(*found, strict=True))).cleanest().questions
+        batches, found = [(searches[part], size, alpha) for part in cut(seconds)], []
+        with suppress(OutOfTime):
+            label = f"Testing links given {size} more distant variables"
+            found = runner.map_in_time(_separate, test, batches, label=label, seconds=seconds.sum())
+        rows = cleanest(found, size).questions
         if len(rows):
             skeleton = _without(skeleton, rows)
             gone = set(map(tuple, rows[:, :2].tolist()))
             searches = [search for search in searches if _pair(search) not in gone]
             unfinished -= gone
+        if len(found) < len(batches):
+            late = {_pair(search) for search in searches}
+            is_late = np.array(
+                [tuple(link) in late for link in skeleton.links.tolist()], dtype=bool
+            )
+            links = skeleton.links
+            return replace(skeleton, links=links[~is_late], unfinished=links[is_late]), unfinished
     return skeleton, unfinished
 
 

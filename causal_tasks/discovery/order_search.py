@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causal_tasks.compute import Runner
+from causal_tasks.compute import OutOfTime, Runner
 from causal_tasks.discovery.moves import Arrangement, parents_of, rescore, slide, tuck
 from causal_tasks.discovery.pruning import OrderedDag, choose_regressors
 from causal_tasks.discovery.scores import Score
@@ -21,6 +21,13 @@ _KICKS, _DEEPEST_KICK = 8, 8
 _MOST_ROUNDS, _STALE_ROUNDS = 12, 2
 # Equivalent DAGs differ in cost by less, through rounding alone.
 _TIE = 1e-4
+
+
+class Unsettled(OutOfTime):
+    """Time ran out during a climb, which had reached this DAG and cost."""
+
+    def __init__(self, dag: OrderedDag, cost: float) -> None:
+        self.dag, self.cost = dag, cost
 
 
 def improve(
@@ -61,24 +68,33 @@ def climb(
     best, least, stale = dag, np.inf, 0
     for _ in range(_MOST_ROUNDS):
         state = _arrange(score, dag, constraints, linked)
-        state.unsettled[:] = True
-        _settle(score, state, _TIE, runner)
-        # A dense graph is all triangles, and each kick there costs the most.
-        kicks = max(1, round(_KICKS / max(1.0, state.is_parent.sum() / len(dag.order) / 3) ** 3))
-        targets = rng.permutation(np.tile(state.order, kicks))
-        parts = np.array_split(targets, -(-len(targets) // _VISITS_PER_CALL))
-        for call in runner.steps(len(parts), "Searching for a better order"):
-            _kick(score, state, _TIE, parts[call], rng.random((len(parts[call]), _DEEPEST_KICK)))
-        cost, stale = float(state.costs.sum()), stale + 1
-        if cost < least - _TIE:
-            best, least, stale = _dag_of(state), cost, 0
-        if stale == _STALE_ROUNDS:
-            break
-        wider = choose_regressors(
-            score, state.order, _dag_of(state).parents, runner, earlier_only=True
-        )
+        try:
+            _round(score, state, rng, runner)
+            cost, stale = float(state.costs.sum()), stale + 1
+            if cost < least - _TIE:
+                best, least, stale = _dag_of(state), cost, 0
+            if stale == _STALE_ROUNDS:
+                break
+            wider = choose_regressors(
+                score, state.order, _dag_of(state).parents, runner, earlier_only=True
+            )
+        except OutOfTime:
+            if (cost := float(state.costs.sum())) < least:
+                best, least = _dag_of(state), cost
+            raise Unsettled(best, least) from None
         dag = OrderedDag(state.order, wider)
     return best, least
+
+
+def _round(score: Score, state: Arrangement, rng: np.random.Generator, runner: Runner) -> None:
+    state.unsettled[:] = True
+    _settle(score, state, _TIE, runner)
+    # A dense graph is all triangles, and each kick there costs the most.
+    kicks = max(1, round(_KICKS / max(1.0, state.is_parent.sum() / len(state.order) / 3) ** 3))
+    targets = rng.permutation(np.tile(state.order, kicks))
+    parts = np.array_split(targets, -(-len(targets) // _VISITS_PER_CALL))
+    for call in runner.steps(len(parts), "Searching for a better order"):
+        _kick(score, state, _TIE, parts[call], rng.random((len(parts[call]), _DEEPEST_KICK)))
 
 
 def _settle(score: Score, state: Arrangement, margin: float, runner: Runner) -> None:

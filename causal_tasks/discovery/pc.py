@@ -1,10 +1,10 @@
 """The PC algorithm: the equivalence class, from tests of conditional independence."""
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.colliders import judge_triples
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import independence_note, pattern_notes, unsupported_note
 from causal_tasks.discovery.skeleton import Skeleton, find_skeleton
+from causal_tasks.discovery.unfinished import judge_in_time, skeleton_notes, unknown_edges
 from causal_tasks.discovery.weights import pattern_weights
 from causal_tasks.graph import Constraints, Graph, Pattern
 from causal_tasks.independence import IndependenceTest, independence_test
@@ -17,12 +17,18 @@ def pc(problem: Problem, runner: Runner) -> Discovery:
     table, names = problem.table, problem.table.names
     test = independence_test(problem.test, table, problem.one_hot, problem.seed)
     skeleton = find_skeleton(test, problem.constraints, problem.alpha, runner)
-    pattern = orient(skeleton, test, problem.constraints, problem.alpha, runner)
+    runner.allow_overtime()
+    pattern, is_oriented = orient(skeleton, test, problem.constraints, problem.alpha, runner)
+    # A variable with an unfinished link may have a further cause, which would change its weights.
+    unsure = set(skeleton.unfinished.ravel().tolist())
+    weights = {a: w for a, w in pattern_weights(pattern, table).items() if a[1] not in unsure}
+    edges = [*pattern.edges(names, weights), *unknown_edges(skeleton.unfinished.tolist(), names)]
     return Discovery(
-        Graph(names, pattern.edges(names, pattern_weights(pattern, table)), "pdag"),
+        Graph(names, edges, "pdag"),
         method="pc",
         rows=rows_tested(problem.test, table),
         notes=(
+            *skeleton_notes(skeleton, names, is_oriented=is_oriented),
             independence_note(test.title, problem.alpha),
             *unsupported_note(skeleton.unsupported, names),
             *pattern_notes(pattern, names),
@@ -37,13 +43,16 @@ def orient(
     constraints: Constraints,
     alpha: float,
     runner: Runner,
-) -> Pattern:
-    """Direct what the knowledge, the colliders and Meek's rules settle."""
+) -> tuple[Pattern, bool]:
+    """Direct what the knowledge, the colliders and Meek's rules settle, among the finished links.
+
+    Also says whether there was time to test the colliders.
+    """
     pattern = Pattern(test.variables, skeleton.links.tolist())
     pattern.honour(constraints)
-    triples = judge_triples(pattern, skeleton, test, constraints, alpha, runner)
+    triples, is_tested = judge_in_time(pattern, skeleton, test, constraints, alpha, runner)
     for first, middle, last in triples.doubtful:
         pattern.doubtful |= {(first, middle, last), (last, middle, first)}
     pattern.orient(((end, b) for a, b, c in triples.colliders for end in (a, c)), "collider")
     pattern.propagate()
-    return pattern
+    return pattern, is_tested

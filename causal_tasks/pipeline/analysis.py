@@ -12,6 +12,7 @@ from causal_tasks.data import Dataset
 from causal_tasks.discovery import Method, Problem, method_named
 from causal_tasks.discovery.bootstrap import bootstrap, with_confidence
 from causal_tasks.graph import Graph, Knowledge
+from causal_tasks.notes import Note, is_cut_short
 from causal_tasks.pipeline.choice import auto
 from causal_tasks.pipeline.settings import Settings
 from causal_tasks.results import Discovery
@@ -19,6 +20,7 @@ from causal_tasks.results import Discovery
 __all__ = ["Plan", "add_evidence", "analyse", "find_clusters", "for_reading"]
 
 _MOST_READ_AT_ONCE = 60
+_FEWEST_RESAMPLES = 10
 
 
 def find_clusters(
@@ -51,7 +53,8 @@ def analyse(
     # Gathering clusters only to read them can take longer than PC, so it waits for a report.
     if plan and (plan.clusters or found.method == "lingam" or settings.abstraction == "cluster"):
         found = with_abstraction(found, plan, dataset.table)
-    return replace(found, notes=(*dataset.notes, *found.notes))
+    order = None if is_cut_short(found.notes) else found.order
+    return replace(found, order=order, notes=_unfinished_first((*dataset.notes, *found.notes)))
 
 
 def for_reading(found: Discovery, dataset: Dataset, settings: Settings) -> Discovery:
@@ -73,6 +76,8 @@ def add_evidence(
     """Give each edge a confidence, if the settings ask for a bootstrap."""
     if not settings.bootstrap:
         return found
+    if is_cut_short(found.notes):
+        return _remarked(found, "The bootstrap was not run, so the edges have no confidence.")
     problem = _problem(dataset, settings, knowledge)
     resamples = bootstrap(
         _method(plan, found.method),
@@ -81,7 +86,21 @@ def add_evidence(
         runner,
         in_time=found.method == "var-lingam",
     )
+    if resamples.count < settings.bootstrap:
+        share = f"{resamples.count:,} of {settings.bootstrap:,}"
+        cut = f"The bootstrap was cut short: {share} resamples finished"
+        if resamples.count < _FEWEST_RESAMPLES:
+            return _remarked(found, f"{cut}, too few to give a confidence. The graph is whole.")
+        found = _remarked(found, f"{cut}, so each confidence is rougher. The graph is whole.")
     return replace(found, graph=with_confidence(found.graph, resamples), resamples=resamples)
+
+
+def _remarked(found: Discovery, undone: str) -> Discovery:
+    return replace(found, notes=_unfinished_first((*found.notes, Note("unfinished", undone))))
+
+
+def _unfinished_first(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+    return tuple(sorted(notes, key=lambda note: note.kind != "unfinished"))
 
 
 def _method(plan: Plan | None, name: str) -> Method:

@@ -2,19 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from math import inf
 from typing import TypeVar
 
-from causal_tasks.compute import Progress, Runner, connect
-from causal_tasks.errors import ServiceError
+from causal_tasks.compute import Deadline, OutOfTime, Progress, Runner, connect, duration, until
+from causal_tasks.errors import InputError, ServiceError
 from causal_tasks.pipeline.settings import Settings
 
 T = TypeVar("T")
 
 
 class Connection:
-    """Connects inside the first stage, and afresh after a failure, so that a retry can succeed."""
+    """Connects inside the first stage, and afresh after a failure, so that a retry can succeed.
 
-    def __init__(self, settings: Settings, progress: Progress | None) -> None:
+    The `time_limit` runs from here, across all the stages.
+    """
+
+    def __init__(
+        self, settings: Settings, progress: Progress | None, time_limit: float | None = None
+    ) -> None:
+        self._seconds = time_limit or inf
+        self._deadline = Deadline(self._seconds)
         self._settings = settings
         self._progress = progress
         self._stack = ExitStack()
@@ -26,7 +34,14 @@ class Connection:
             connection = connect(scheduler, threads=threads, progress=self._progress)
             self._runner = self._stack.enter_context(connection)
         try:
-            return work(self._runner)
+            with until(self._deadline):
+                return work(self._runner)
+        except OutOfTime:
+            raise InputError(
+                f"The time limit of {duration(self._seconds)} ran out before the search had an "
+                "answer that would hold. Raise 'time_limit', choose fewer columns, or use the "
+                "method 'pc', 'fci' or 'order', which keep what they have found."
+            ) from None
         except ServiceError:
             self.close()
             raise

@@ -18,7 +18,7 @@ def test_an_oracle_gives_the_exact_class_of_300_graphs():
         test, none = Oracle(dag), Constraints.none(len(dag.variables))
         pattern = orient(
             skeleton.find_skeleton(test, none, 0.5, Runner()), test, none, 0.5, Runner()
-        )
+        )[0]
         found = Graph(dag.variables, pattern.edges(dag.variables, {}))
         assert shape(found) == shape(equivalence_class(dag)), seed
 
@@ -63,12 +63,6 @@ def test_weights_are_in_the_datas_units():
     data = linear_data(Graph.parse("a -> c <- b"), 20_000)[["a", "b", "c"]] * [1, 10, 100]
     weights = ct.discover(data, method="pc").graph.edges()["weight"]
     assert list(weights) == pytest.approx([100, 10], rel=0.05)
-
-
-def test_a_hopeless_search_is_refused(monkeypatch):
-    monkeypatch.setattr(skeleton, "_MOST_SECONDS_PER_LEVEL", 1e-6)
-    with pytest.raises(ct.InputError, match="too dense for PC"):
-        ct.discover(linear_data(random_dag(30, 3), 500), method="pc")
 
 
 def test_fifty_columns_with_a_tenth_missing_give_the_skeleton():
