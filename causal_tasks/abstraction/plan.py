@@ -14,6 +14,7 @@ from causal_tasks.abstraction.paired import learn_tau, place
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Problem
+from causal_tasks.discovery.admission import without_gaps
 from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
 from causal_tasks.discovery.linear_score import LinearScore
 from causal_tasks.discovery.lingam import flat_fit, lingam, repair, solve
@@ -85,7 +86,7 @@ def make_plan(problem: Problem, hints: Hints, runner: Runner, *, insist: bool) -
 
 def _paired_plan(problem: Problem, paired: PairedRows, runner: Runner) -> Plan:
     problem.table.require_numbers("An abstraction from paired rows", remedy="Use groups")
-    table = problem.table.complete_rows()
+    table = without_gaps(problem, "The abstraction", runner)[0].table
     tau, notes = learn_tau(paired, problem.alpha)
     names = tuple(compress(paired.names, np.count_nonzero(tau, axis=0)))
     tau = tau[:, tau.any(axis=0)]

@@ -10,7 +10,7 @@ import numpy as np
 from causal_tasks.data.moments import Moments, moments_of
 from causal_tasks.data.tally import Tally
 from causal_tasks.errors import InputError, listed
-from causal_tasks.kernels import Floats, Ints
+from causal_tasks.kernels import Bools, Floats, Ints
 
 State = str | int | float | bool
 
@@ -47,6 +47,8 @@ class Table:
         sample, so a method that needs rows treats it as any other table.
     newest_first
         Whether the source's dates fall from row to row. The rows stay as they were stored.
+    drawn
+        Set if gaps were filled: which cells of `values` come from a model, not from the user.
     """
 
     names: tuple[str, ...]
@@ -54,6 +56,7 @@ class Table:
     states: tuple[tuple[State, ...] | None, ...]
     whole: Whole | None = None
     newest_first: bool = False
+    drawn: Bools | None = None
 
     @property
     def rows(self) -> int:
@@ -102,7 +105,8 @@ class Table:
         return (self.whole and self.whole.moments) or self.moments
 
     def take_rows(self, rows: Ints) -> "Table":
-        return Table(self.names, self.values.take(rows, axis=1), self.states)
+        drawn = None if self.drawn is None else self.drawn.take(rows, axis=1)
+        return Table(self.names, self.values.take(rows, axis=1), self.states, drawn=drawn)
 
     def take_columns(self, columns: Sequence[int]) -> "Table":
         """Those columns, with their share of the moments if these are already known."""
@@ -112,10 +116,17 @@ class Table:
             tuple(self.states[column] for column in columns),
             self.whole and self.whole.take(columns),
             self.newest_first,
+            None if self.drawn is None else self.drawn[list(columns)],
         )
         if "moments" in vars(self):
             vars(taken)["moments"] = self.moments.take(columns)
         return taken
+
+    def observed(self) -> "Table":
+        """The table with its drawn cells missing again."""
+        if self.drawn is None:
+            return self
+        return Table(self.names, np.where(self.drawn, np.nan, self.values), self.states)
 
     def complete_rows(self) -> "Table":
         """The rows that have no missing cell."""

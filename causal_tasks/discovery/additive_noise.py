@@ -1,6 +1,5 @@
 """What `cam` and `anm` share: fit a DAG of smooth functions, then doubt each arrow."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -9,15 +8,16 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.compute.runner import cut
-from causal_tasks.discovery.conclusion import complete, conclude
+from causal_tasks.discovery.admission import admit
+from causal_tasks.discovery.conclusion import conclude
 from causal_tasks.discovery.curve_check import dependent_arrows
+from causal_tasks.discovery.curve_direction import direction_basis
 from causal_tasks.discovery.curve_fit import Curves, Regression
 from causal_tasks.discovery.curve_search import search
 from causal_tasks.discovery.negentropy import negentropies
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import edge_note
 from causal_tasks.discovery.splines import tame_rows
-from causal_tasks.errors import InputError
 from causal_tasks.graph import Basis
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.notes import Note
@@ -31,13 +31,7 @@ _Triple = tuple[int, int, int]
 
 def solve(problem: Problem, runner: Runner, method: str, *, interactions: bool) -> Discovery:
     title = method.upper()
-    problem.table.require_numbers(title, remedy="Use the method 'order'")
-    if len(problem.table.names) > MOST_VARIABLES:
-        raise InputError(
-            f"{title} takes at most {MOST_VARIABLES:,} columns, and there are "
-            f"{len(problem.table.names):,}. Use the method 'order', or leave some out."
-        )
-    problem, notes = complete(problem, title)
+    problem, notes = admit(problem, title, MOST_VARIABLES, runner)
     problem, outlier_notes = _without_wild_rows(problem, title)
     table = problem.table
     # Numbering the variables by a figure from the data keeps column order out of the result.
@@ -109,22 +103,9 @@ def _judge(shared: tuple[Curves, _Parents, float], arrows: Sequence[Arrow]) -> d
     model, parents, alpha = shared
     bases: dict[Arrow, Basis] = {}
     for cause, effect in arrows:
-        if model.coarse[[cause, effect]].any():
-            continue
-        # Given the parents of both, a linear Gaussian edge fits equally well either way.
         given = sorted({*parents[cause], *parents[effect]} - {cause})
-        fits = []
-        for first, second in (cause, effect), (effect, cause):
-            regression = Regression(model, second, [first], given)
-            fits += [regression.fit([first, *given], 0.0), regression.fit(given, 0.0)]
-        signs = np.array([-1, 1, 1, -1])
-        gain = signs @ [fit.cost for fit in fits]
-        credit = -signs @ [fit.credit for fit in fits]
-        # A gain that comes from a few rows has a large standard error.
-        by_row = signs @ np.array([fit.noise for fit in fits]) ** 2
-        if gain > 2 * math.log(4 / alpha) + math.sqrt(by_row @ by_row):
-            curved = gain - credit > model.column_price
-            bases[cause, effect] = "nonlinear" if curved else "non-gaussian"
+        if basis := direction_basis(model, (cause, effect), given, alpha):
+            bases[cause, effect] = basis
     return bases
 
 

@@ -1,42 +1,22 @@
 """From a fitted DAG to the graph that the data and the knowledge support."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from causal_tasks.compute import Runner
+from causal_tasks.discovery.confirmation import WEAK, Witness
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.pruning import OrderedDag
 from causal_tasks.discovery.remarks import edge_note, pattern_notes, unsupported_note
 from causal_tasks.discovery.weights import pattern_weights, slopes
-from causal_tasks.errors import InputError
 from causal_tasks.graph import Basis, Graph, Pattern
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.graph.pattern import collider_arrows
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import padded
-from causal_tasks.notes import Note
 from causal_tasks.results import Discovery
-
-_FEWEST_ROWS = 10
-# At this p-value a collider is about four times as likely as a chain.
-_WEAK = 0.1
-
-
-def complete(problem: Problem, user: str) -> tuple[Problem, list[Note]]:
-    """The problem on its complete rows, for a method that needs them, with a note that says so."""
-    if not problem.table.has_missing:
-        return problem, []
-    table = problem.table.complete_rows()
-    if table.rows < max(_FEWEST_ROWS, problem.table.rows / 10):
-        raise InputError(
-            f"{user} needs complete rows, and only {table.rows:,} of {problem.table.rows:,} are. "
-            "Use the method 'pc', or leave out the columns with the most missing cells."
-        )
-    message = f"{user} used the {table.rows:,} complete rows of {problem.table.rows:,}."
-    return replace(problem, table=table), [Note("missing", message)]
 
 
 def weak_colliders(
@@ -57,7 +37,7 @@ def weak_colliders(
         return []
     test = independence_test("auto", problem.table, problem.one_hot)
     p_values = test.ask(padded(rows), runner, "Testing colliders")
-    return [(a, b, c) for (a, c, b, *_), p in zip(rows, p_values, strict=True) if p > _WEAK]
+    return [(a, b, c) for (a, c, b, *_), p in zip(rows, p_values, strict=True) if p > WEAK]
 
 
 def conclude(
@@ -72,6 +52,8 @@ def conclude(
     spurious: Collection[Arrow] = (),
 ) -> Discovery:
     """Keep only the directions that something supports, and honour the knowledge.
+
+    Where the table has drawn cells, every edge and direction must also hold without them.
 
     Parameters
     ----------
@@ -89,6 +71,22 @@ def conclude(
     """
     table, constraints, names = problem.table, problem.constraints, problem.table.names
     parents = [set(map(int, causes)) for causes in dag]
+    if table.drawn is not None:
+        witness = Witness(problem, curved="nonlinear" in (settled or {}))
+        parents = [witness.parents(*family) for family in enumerate(parents)]
+        doubtful = [*doubtful, *witness.weak_colliders(parents)]
+        settled = settled and {
+            basis: [
+                (a, b)
+                for a, b in arrows
+                if a in parents[b] and witness.directs((a, b), basis, parents)
+            ]
+            for basis, arrows in settled.items()
+        }
+        if weights:
+            weights = {
+                a: w for family in enumerate(parents) for a, w in slopes(table, *family).items()
+            }
     unsure = {triple[::step] for triple in doubtful for step in (1, -1)}
     weakened = {(a, b) for a, b, _ in unsure}
     colliders = [

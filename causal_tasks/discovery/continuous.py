@@ -29,7 +29,7 @@ _MARGIN = 1e-4
 
 def continuous(problem: Problem, runner: Runner) -> Discovery:
     """It assumes linear relations, no cycles and no hidden confounders. Units do not matter."""
-    problem, notes = admit(problem, _NAME, MOST_VARIABLES)
+    problem, notes = admit(problem, _NAME, MOST_VARIABLES, runner)
     dag = fit_dag(problem, runner)
     doubtful = weak_colliders(problem, dag, dag.order.tolist(), runner)
     found = conclude(problem, "continuous", dag.parents, order=dag.order, doubtful=doubtful)

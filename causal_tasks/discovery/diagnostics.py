@@ -15,10 +15,13 @@ from causal_tasks.discovery.pruning import OrderedDag
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import chi_squared_tail, padded
+from causal_tasks.kernels import Bools, Singles
 from causal_tasks.results import Discovery
 
 # A bend that explains less of a variable's noise than this changes no conclusion.
 _LEAST_BEND = 0.01
+# Beyond this many variables, fitting curves would take many times as long as the linear search.
+MOST_CURVED = 300
 
 
 class Cancellation(NamedTuple):
@@ -56,7 +59,7 @@ def cancellations(problem: Problem, found: Discovery, runner: Runner) -> list[Ca
     ]
     if not questions:
         return []
-    test = independence_test("auto", problem.table, problem.one_hot)
+    test = independence_test("auto", problem.table.observed(), problem.one_hot)
     total, direct = (
         test.ask(padded(questions), runner, "Looking for hidden causes").reshape(-1, 2).T
     )
@@ -78,16 +81,29 @@ def bends(table: Table, dag: OrderedDag, alpha: float) -> list[Arrow]:
     score = linear_score(table.moments.correlation, table.rows, 0.0, standardised)
     noises = fit_linear(score, dag, alpha).noises.astype(np.float32)
     curves = shape_features(standardised)[0][:, 1:].reshape(2 * size, -1)
-    totals = curves @ noises.T
-    # The larger of two estimates of variance guards against a few shared outliers.
-    statistic = totals**2 / np.maximum(curves**2 @ noises.T**2, table.rows)
-    statistic = statistic.reshape(size, 2, size).sum(axis=1).astype(float)
+    is_bent = _is_bent(curves, noises, table.rows, alpha)
+    if table.drawn is not None:
+        seen = ~table.drawn
+        whole = np.array([seen[[v, *causes]].all(axis=0) for v, causes in enumerate(dag.parents)])
+        twice = seen.repeat(2, axis=0)
+        rows = twice.astype(np.float32) @ whole.T.astype(np.float32)
+        is_bent &= _is_bent(curves * twice, noises * whole, np.maximum(rows, 1), alpha)
     downstream = np.eye(size, dtype=bool)
     for variable in dag.order:
         downstream[variable] |= downstream[dag.parents[variable]].any(axis=0)
-    is_bent = chi_squared_tail(statistic, np.full_like(statistic, 2)) < alpha / size**2
-    is_bent &= (statistic > _LEAST_BEND * table.rows) & ~downstream
-    return [(cause, effect) for cause, effect in np.argwhere(is_bent).tolist()]
+    return [(cause, effect) for cause, effect in np.argwhere(is_bent & ~downstream).tolist()]
+
+
+def _is_bent(curves: Singles, noises: Singles, rows: int | Singles, alpha: float) -> Bools:
+    """Per variable and noise. There are two curves for each variable, and `rows` for each curve."""
+    size = len(noises)
+    # The larger of two estimates of variance guards against a few shared outliers.
+    squares = (curves @ noises.T) ** 2 / np.maximum(curves**2 @ noises.T**2, rows)
+    statistic, share = (
+        part.reshape(size, 2, size).sum(axis=1).astype(float) for part in (squares, squares / rows)
+    )
+    is_clear = chi_squared_tail(statistic, np.full_like(statistic, 2)) < alpha / size**2
+    return np.asarray(is_clear & (share > _LEAST_BEND))
 
 
 def _candidates(found: Discovery) -> Iterator[tuple[list[int], int, int, int, list[int]]]:

@@ -35,7 +35,7 @@ def equal_variance(problem: Problem, runner: Runner) -> Discovery:
     It assumes linear relations, no cycles, no hidden confounders and equal noise variances.
     Where the fit refutes the last, the result is the order search's, with a note.
     """
-    problem, notes = admit(problem, _NAME, MOST_VARIABLES)
+    problem, notes = admit(problem, _NAME, MOST_VARIABLES, runner)
     found = _discover(problem, runner)
     return replace(found, method="equal-variance", notes=(*notes, *found.notes))
 

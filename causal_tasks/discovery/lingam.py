@@ -7,7 +7,9 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
-from causal_tasks.discovery.conclusion import complete, conclude, weak_colliders
+from causal_tasks.discovery.admission import without_gaps
+from causal_tasks.discovery.conclusion import conclude, weak_colliders
+from causal_tasks.discovery.confirmation import Witness
 from causal_tasks.discovery.direct_order import direct_order
 from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
 from causal_tasks.discovery.linear_score import LinearScore, linear_score
@@ -40,7 +42,7 @@ def solve(
 ) -> Discovery:
     """LiNGAM, with `first_fit` as its way to a first DAG."""
     problem.table.require_numbers("LiNGAM", remedy="Use the method 'order'")
-    problem, notes = complete(problem, "LiNGAM")
+    problem, notes = without_gaps(problem, "LiNGAM", runner)
     table, moments = problem.table, problem.table.moments
     penalty = edge_penalty(moments.rows, len(table.names), problem.alpha)
     score = linear_score(moments.correlation, moments.rows, penalty, table.standardised())
@@ -109,4 +111,7 @@ def _dependence_note(fit: LinearFit, problem: Problem) -> Iterator[Note]:
         "common cause or a nonlinear relation can do that, and can turn an arrow round."
     )
     pairs = fit.arrows[fit.dependent].tolist()
+    if problem.table.drawn is not None:
+        witness, parents = Witness(problem), [causes.tolist() for causes in fit.dag.parents]
+        pairs = [(a, b) for a, b in pairs if witness.has_dependent_noises((a, b), parents)]
     return edge_note("assumption", sentence, pairs, "--", problem.table.names)

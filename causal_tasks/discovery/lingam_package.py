@@ -9,9 +9,10 @@ from threading import Lock
 
 import numpy as np
 
-from causal_tasks.compute import Runner
+from causal_tasks.compute import OutOfTime, Runner
 from causal_tasks.data import Table
-from causal_tasks.discovery.conclusion import complete
+from causal_tasks.discovery.admission import without_gaps
+from causal_tasks.discovery.confirmation import Witness
 from causal_tasks.discovery.pc import pc
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import edge_note, pattern_notes, unsupported_note
@@ -20,7 +21,7 @@ from causal_tasks.errors import InputError
 from causal_tasks.graph import Basis, Constraints, Graph, Pattern
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.kernels import Floats
-from causal_tasks.notes import Note
+from causal_tasks.notes import Note, is_cut_short
 from causal_tasks.results import Discovery
 
 MOST_VARIABLES = 30
@@ -61,7 +62,7 @@ def run_package(
             f"{title} takes at most {MOST_VARIABLES} columns, and the table has {len(names):,}. "
             "Choose some with the option 'columns', or use the method 'fci'."
         )
-    problem, notes = complete(problem, title)
+    problem, notes = without_gaps(problem, title, runner)
     sample = _sample(problem.table, problem.seed)
     if sample.rows < _FEWEST_ROWS:
         raise InputError(
@@ -72,8 +73,11 @@ def run_package(
     order = sorted(range(len(names)), key=names.__getitem__)
     table = sample.take_columns(order)
     arranged = replace(problem, table=table, constraints=problem.constraints.among(order))
-    free = Problem(table, Constraints.none(len(names)), problem.alpha)
-    separating = pc(free, runner).separating_sets
+    free = Problem(table.observed(), Constraints.none(len(names)), problem.alpha)
+    tested = pc(free, runner)
+    if is_cut_short(tested.notes):
+        raise OutOfTime
+    separating = tested.separating_sets
 
     def separator(first: int, second: int) -> list[int] | None:
         given = separating.between(table.names[first], table.names[second]) if separating else None
@@ -81,8 +85,12 @@ def run_package(
 
     with _QUIET, warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
         runner.check()
-        links = fit(table.standardised().T, arranged, separator)
-    found = _conclude(replace(arranged, table=problem.table.take_columns(order)), links, basis)
+        with runner.watching():
+            links = fit(table.standardised().T, arranged, separator)
+    arranged = replace(arranged, table=problem.table.take_columns(order))
+    if table.drawn is not None:
+        links = _confirmed(Witness(arranged, curved=basis == "nonlinear"), links, basis)
+    found = _conclude(arranged, links, basis)
     if sample.rows == MOST_ROWS < problem.table.rows:
         notes.append(Note("choice", f"{title} is slow on many rows, so it read a random sample."))
     return Discovery(Graph(names, found[0], "pdag"), method, sample.rows, notes=(*notes, *found[1]))
@@ -93,6 +101,19 @@ def read_links(effect_by_cause: Floats) -> Links:
     arrows = np.argwhere(np.nan_to_num(effect_by_cause).T).tolist()
     confounded = np.argwhere(np.triu(np.isnan(effect_by_cause))).tolist()
     return Links({(a, b) for a, b in arrows}, set(), {(a, b) for a, b in confounded})
+
+
+def _confirmed(witness: Witness, links: Links, basis: Basis) -> Links:
+    """Without the arrows and directions that rest on drawn cells."""
+    variables = range(len(witness.problem.table.names))
+    parents = [witness.parents(v, (a for a, b in links.arrows if b == v)) for v in variables]
+    linked = {(a, b) for a, b in links.arrows if a in parents[b]}
+    arrows = {arrow for arrow in linked if witness.directs(arrow, basis, parents)}
+    undirected, confounded = (
+        {(a, b) for a, b in pairs if witness.parents(b, [a]) or witness.parents(a, [b])}
+        for pairs in (links.undirected, links.confounded)
+    )
+    return Links(arrows, undirected | (linked - arrows), confounded)
 
 
 def _sample(table: Table, seed: int) -> Table:

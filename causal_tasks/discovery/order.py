@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from causal_tasks.compute import Runner
-from causal_tasks.discovery.conclusion import complete, conclude, weak_colliders
+from causal_tasks.compute import OutOfTime, Runner
+from causal_tasks.discovery.admission import without_gaps
+from causal_tasks.discovery.conclusion import conclude, weak_colliders
 from causal_tasks.discovery.family_score import family_score
 from causal_tasks.discovery.linear_score import linear_score
-from causal_tasks.discovery.order_search import climb
+from causal_tasks.discovery.order_search import Unsettled, climb
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.pruning import NOBODY, OrderedDag, neighbourhoods
 from causal_tasks.discovery.regression import edge_penalty
 from causal_tasks.discovery.scores import Score, best_parents
+from causal_tasks.discovery.unfinished import restarts_note, without_directions
 from causal_tasks.graph import Constraints
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.independence import independence_test
@@ -29,8 +31,16 @@ _VARIABLES_IN_ALL_RESTARTS = 400
 
 def order(problem: Problem, runner: Runner) -> Discovery:
     """It assumes no cycles and no hidden confounders, and that continuous relations are linear."""
-    problem, notes = complete(problem, "The order search")
-    dag = search(problem, runner)
+    problem, notes = without_gaps(problem, "The order search", runner)
+    dag, finished, planned = search(problem, runner)
+    runner.allow_overtime()
+    rows = rows_tested("auto", problem.table)
+    if not finished:
+        names = problem.table.names
+        required = {(names[a], names[b]) for a, b in problem.constraints.required}
+        found = conclude(problem, "order", dag.parents, order=dag.order, weights={})
+        found = without_directions(found, required)
+        return replace(found, rows=rows, notes=(*found.notes, *notes))
     doubtful = weak_colliders(problem, dag, dag.order.tolist(), runner)
     found = conclude(
         problem,
@@ -40,22 +50,31 @@ def order(problem: Problem, runner: Runner) -> Discovery:
         doubtful=doubtful,
         spurious=_spurious(problem, dag, runner),
     )
-    rows = rows_tested("auto", problem.table)
-    return replace(found, rows=rows, notes=(*notes, *found.notes))
+    notes = [*restarts_note(finished, planned), *notes, *found.notes]
+    return replace(found, rows=rows, notes=tuple(notes))
 
 
-def search(problem: Problem, runner: Runner) -> OrderedDag:
-    """The best DAG of several restarts, which are batches. The table has no missing cell."""
+def search(problem: Problem, runner: Runner) -> tuple[OrderedDag, int, int]:
+    """The best DAG of several restarts, which are batches; how many finished, and of how many.
+
+    If none finished in time, it is the best that any had reached. The table has no missing cell.
+    """
     score, size = _score(problem), len(problem.table.names)
     linked = neighbourhoods(score, size, runner)
     restarts = max(1, min(_MOST_RESTARTS, _VARIABLES_IN_ALL_RESTARTS // size))
     shared = (score, linked, problem.constraints, problem.seed)
     if restarts == 1:
-        return _restart(shared, 0, runner)[0]
-    results = runner.map(
-        _restart, shared, range(restarts), label="Searching orders", seconds=1e-3 * size * restarts
-    )
-    return min(results, key=lambda result: round(result[1], 3))[0]
+        results = [_restart(shared, 0, runner)]
+    else:
+        seconds = 1e-3 * size * restarts
+        results = runner.map_in_time(
+            _restart, shared, range(restarts), label="Searching orders", seconds=seconds
+        )
+    if not results:
+        raise OutOfTime
+    finished = [result for result in results if result[2]]
+    best = min(finished or results, key=lambda result: round(result[1], 3))
+    return best[0], len(finished), restarts
 
 
 def _spurious(problem: Problem, dag: OrderedDag, runner: Runner) -> list[Arrow]:
@@ -98,7 +117,8 @@ def _score(problem: Problem) -> Score:
 
 def _restart(
     shared: tuple[Score, Bools, Constraints, int], number: int, runner: Runner | None = None
-) -> tuple[OrderedDag, float]:
+) -> tuple[OrderedDag, float, bool]:
+    """A DAG, its cost, and whether the climb finished."""
     score, linked, constraints, seed = shared
     score, rng = score.fresh(), np.random.default_rng([seed, number])
     alone = [best_parents(score, v, NOBODY, NOBODY)[1] for v in range(len(linked))]
@@ -109,4 +129,7 @@ def _restart(
     first = np.lexsort((np.subtract(alone, helped).round(3), -linked.sum(axis=1)))
     start = constraints.arrange(rng.permutation(first) if number else first)
     dag = OrderedDag(start, [NOBODY] * len(start))
-    return climb(score, dag, constraints, linked, rng, runner or Runner())
+    try:
+        return *climb(score, dag, constraints, linked, rng, runner or Runner()), True
+    except Unsettled as reached:
+        return reached.dag, reached.cost, False

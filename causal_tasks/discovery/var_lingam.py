@@ -7,7 +7,8 @@ import numpy as np
 
 from causal_tasks.compute import Runner, cut
 from causal_tasks.data import Table
-from causal_tasks.discovery.lagged import WALK, Lagged, complete_steps
+from causal_tasks.discovery.admission import filling_note
+from causal_tasks.discovery.lagged import WALK, Lagged, usable_steps
 from causal_tasks.discovery.lingam import lingam
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import edge_note
@@ -38,11 +39,11 @@ def var_lingam(problem: Problem, runner: Runner) -> Discovery:
     if table.newest_first:
         problem = replace(problem, table=replace(table, values=table.values[:, ::-1].copy()))
     tried = _lags_to_try(problem)
-    design = Lagged.of(problem, tried)
+    design = Lagged.of(problem, tried, runner)
     chosen = _predictors(design, runner)
     longest = max(int(design.in_past(terms).max(initial=design.size)) for terms in chosen)
     if problem.lags is None and longest // design.size < tried:
-        design = Lagged.of(problem, longest // design.size)
+        design = Lagged.of(problem, longest // design.size, runner)
         chosen = _predictors(design, runner)
     innovations = Table(table.names, design.innovations(chosen), (None,) * design.size)
 
@@ -57,8 +58,9 @@ def var_lingam(problem: Problem, runner: Runner) -> Discovery:
         if constraints.required <= drawn | imposed:
             break
         imposed |= constraints.required - drawn
-    notes = (*_reading_notes(problem, design, tried), *found.notes)
-    return replace(found, method="var-lingam", notes=notes)
+    inner = (note for note in found.notes if note.kind != "missing" or note.pairs)
+    notes = (*_reading_notes(problem, design, tried), *inner)
+    return replace(found, method="var-lingam", rows=design.rows, notes=notes)
 
 
 def _lags_to_try(problem: Problem) -> int:
@@ -75,15 +77,14 @@ def _lags_to_try(problem: Problem) -> int:
             f"VAR-LiNGAM cannot hold {len(table.names):,} columns of {table.rows:,} rows at "
             f"{lags:,} lag(s). Give it fewer columns, rows or lags."
         )
-    steps = len(complete_steps(table.values, lags))
+    steps = len(usable_steps(table.values, lags))
     if steps < _FEWEST_STEPS:
         raise InputError(
-            f"VAR-LiNGAM needs {_FEWEST_STEPS} stretches of {lags + 1:,} complete rows, and the "
-            f"table has {steps}. Give it more rows or fewer lags, or leave out the columns with "
-            "the most missing cells."
+            f"VAR-LiNGAM needs {_FEWEST_STEPS} stretches of {lags + 1:,} rows, and the table has "
+            f"{steps}. Give it more rows or fewer lags."
         )
     while problem.lags is None and lags < min(most, _MOST_LAGS_TRIED):
-        if len(complete_steps(table.values, lags + 1)) < max(_FEWEST_STEPS * lags, steps / 4):
+        if len(usable_steps(table.values, lags + 1)) < max(_FEWEST_STEPS * lags, steps / 4):
             break
         lags += 1
     return lags
@@ -139,6 +140,7 @@ def _causes(design: Lagged, effect: int, parents: list[int], unsettled: list[int
     terms = design.choose(effect, design.past, parents)
     for others in [*([other] for other in unsettled), unsettled] if unsettled else []:
         terms = design.choose(effect, design.in_past(terms), [*parents, *others])
+    terms = design.confirmed(effect, terms)
     return np.concatenate([np.array(parents, dtype=np.int64), terms[terms >= design.size]])
 
 
@@ -160,7 +162,9 @@ def _reading_notes(problem: Problem, design: Lagged, tried: int) -> Iterator[Not
         lags += f", and none beyond {design.lags} was needed"
     first = "newest first, as their dates say" if problem.table.newest_first else "oldest first"
     yield Note("choice", f"The rows were read as equal steps in time, {first}. {lags}.")
-    if problem.table.has_missing:
+    if design.drawn is not None:
+        yield filling_note("VAR-LiNGAM", design.rows, int((~design.drawn.any(axis=0)).sum()))
+    elif problem.table.has_missing:
         yield Note(
             "missing",
             f"VAR-LiNGAM used the {design.rows:,} of {problem.table.rows:,} rows that are complete "

@@ -6,8 +6,14 @@ from dataclasses import replace
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem
-from causal_tasks.discovery.conclusion import complete
-from causal_tasks.discovery.diagnostics import Cancellation, bends, cancellations, member_dag
+from causal_tasks.discovery.admission import without_gaps
+from causal_tasks.discovery.diagnostics import (
+    MOST_CURVED,
+    Cancellation,
+    bends,
+    cancellations,
+    member_dag,
+)
 from causal_tasks.discovery.negentropy import looks_non_gaussian, negentropies
 from causal_tasks.discovery.remarks import edge_note, undirected_note
 from causal_tasks.discovery.serial import is_time_series
@@ -20,8 +26,6 @@ Methods = Callable[[str], Method]
 
 # With this many, neighbourhoods can be ordered however many columns there are.
 _ENOUGH_ROWS = 1000
-# Beyond this, fitting curves would take many times as long as the linear search.
-_MOST_NONLINEAR = 300
 # Past this share of edges with dependent noises, the model is wrong as a whole.
 _MOST_DOUBTED = 0.5
 
@@ -35,11 +39,8 @@ def auto(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
         reason = "each row depends on those before it, even with trends removed"
         found = _withdrawn(methods("var-lingam")(problem, runner), problem, [])
         return _explained(found, "lags were named" if problem.lags else reason)
-    if table.complete_rows().rows < table.rows / 2:
-        reason = "most rows have a missing cell, and its tests need only a few columns at a time"
-        return _explained(methods("pc")(problem, runner), reason)
 
-    problem, notes = complete(problem, "The analysis")
+    problem, notes = without_gaps(problem, "The analysis", runner)
     name, reason = _linear_choice(problem)
     found = methods(name)(problem, runner)
     hidden = cancellations(problem, found, runner)
@@ -88,7 +89,7 @@ def _linear_choice(problem: Problem) -> tuple[str, str]:
 def _curved(problem: Problem, found: Discovery, hidden: list[Cancellation]) -> str:
     """The variables that depend on a curve of another, as words; empty if none do."""
     table = problem.table
-    if table.categorical or len(table.names) > _MOST_NONLINEAR:
+    if table.categorical or len(table.names) > MOST_CURVED:
         return ""
     # A hidden cause that is not Gaussian bends the relation between its effects.
     confounded = {variable for sign in hidden for variable in (sign.middle, sign.effect)}

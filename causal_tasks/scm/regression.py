@@ -1,6 +1,7 @@
 """Fitting one mechanism to its complete rows, with its form chosen by BIC."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import prod
 
@@ -44,9 +45,7 @@ def fit_additive(
 ) -> Additive:
     seen = values[variable.name]
     terms = _choose_terms(variable, parents, values, _least_squares, form)
-    features = design(terms, values, len(seen))
-    weights, _ = _least_squares(features, seen)
-    return Additive(variable, parents, terms, weights, _noise_of(seen - weights @ features))
+    return Additive(variable, parents, terms, *_weights_and_noise(terms, values, seen))
 
 
 def fit_logistic(
@@ -58,6 +57,24 @@ def fit_logistic(
     seen = values[variable.name]
     terms = _choose_terms(variable, parents, values, solve, form)
     return Logistic(variable, parents, terms, solve(design(terms, values, len(seen)), seen)[0])
+
+
+def refit(mechanism: Additive | Logistic, values: Values) -> Additive | Logistic:
+    """The same terms, with their weights and noise fitted to other rows."""
+    seen = values[mechanism.variable.name]
+    if isinstance(mechanism, Additive):
+        weights, noise = _weights_and_noise(mechanism.terms, values, seen)
+        return replace(mechanism, weights=weights, noise=noise)
+    flags = np.eye(len(mechanism.variable.states or ()))[seen.astype(int)]
+    return replace(mechanism, weights=_newton(design(mechanism.terms, values, len(seen)), flags)[0])
+
+
+def _weights_and_noise(
+    terms: Sequence[Term], values: Values, seen: Floats
+) -> tuple[Floats, Normal | Empirical]:
+    features = design(terms, values, len(seen))
+    weights, _ = _least_squares(features, seen)
+    return weights, _noise_of(seen - weights @ features)
 
 
 def _choose_terms(

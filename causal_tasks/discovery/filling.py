@@ -1,0 +1,106 @@
+"""A table with gaps made whole, so that any method can propose a graph from it.
+
+The cells are drawn from a model of the table, which is then learnt again, a few times over
+(structural EM, Friedman 1998, with draws in place of expectations). The table remembers which
+cells were drawn, and `confirmation` keeps only what the others bear out.
+"""
+
+from contextvars import copy_context
+from dataclasses import replace
+
+import numpy as np
+
+from causal_tasks.compute import OutOfTime, Runner
+from causal_tasks.data import Table
+from causal_tasks.discovery import Problem, method_named
+from causal_tasks.discovery.diagnostics import MOST_CURVED, bends, member_dag
+from causal_tasks.discovery.linear_draws import linear_draws
+from causal_tasks.discovery.linear_fit import fit_linear
+from causal_tasks.discovery.linear_score import linear_score
+from causal_tasks.discovery.model_draws import model_draws
+from causal_tasks.discovery.pruning import OrderedDag
+from causal_tasks.graph import Constraints
+from causal_tasks.independence import independence_test
+from causal_tasks.independence.base import padded
+from causal_tasks.independence.linear import LinearTest
+from causal_tasks.notes import is_cut_short
+
+_ROUNDS = 3
+_LENIENCE = 10
+# Beyond this, LiNGAM is too slow to run once a round, and the order search stands in for it.
+_MOST_FOR_LINGAM = 300
+
+
+def fill(problem: Problem, runner: Runner) -> Table:
+    """The draws depend on the seed, but on neither the order of the rows nor that of the columns.
+
+    Knowledge plays no part, since a link that the user rules out still predicts.
+    """
+    given = problem.table
+    columns = sorted(range(len(given.names)), key=given.names.__getitem__)
+    rows = np.lexsort(given.values[columns])
+    table = given.take_rows(rows).take_columns(columns)
+    rng = np.random.default_rng([problem.seed, len(rows)])
+    one_hot = tuple(tuple(map(columns.index, group)) for group in problem.one_hot)
+    free = Problem(table, Constraints.none(len(columns)), problem.alpha, "auto", 0, one_hot)
+
+    table = _first_draws(table, problem.alpha, rng, runner)
+    method = "order"
+    for _ in range(_ROUNDS):
+        dag = _proposal(method, replace(free, table=table), runner)
+        if table.categorical:
+            dag = _widened(table, dag, problem.alpha, runner)
+        elif method != "cam":
+            if (suited := _suited(table, dag, problem.alpha)) is None:
+                break
+            if suited != method:
+                method, dag = suited, _proposal(suited, replace(free, table=table), runner)
+        form = "auto" if method == "cam" or table.categorical else "linear"
+        table = model_draws(table, dag, form, rng, runner)
+    return table.take_rows(np.argsort(rows)).take_columns(np.argsort(columns).tolist())
+
+
+def _first_draws(table: Table, alpha: float, rng: np.random.Generator, runner: Runner) -> Table:
+    values, gaps = table.values.copy(), np.isnan(table.values)
+    for column, missing, states in zip(values, gaps, table.states, strict=True):
+        if states or missing.all():
+            seen = column[~missing]
+            column[missing] = rng.choice(seen, missing.sum()) if len(seen) else 0.0
+    if numbers := [column for column, states in enumerate(table.states) if states is None]:
+        values[numbers] = linear_draws(values[numbers], alpha, rng, runner)
+    return Table(table.names, values, table.states, drawn=gaps)
+
+
+def _proposal(method: str, problem: Problem, runner: Runner) -> OrderedDag:
+    # In a context of its own, so that any overtime that the method takes ends with it.
+    found = copy_context().run(method_named(method), problem, runner)
+    if is_cut_short(found.notes):
+        raise OutOfTime
+    return member_dag(found)
+
+
+def _widened(table: Table, dag: OrderedDag, alpha: float, runner: Runner) -> OrderedDag:
+    """With the earlier variable that the observed cells most want as each one's further parent.
+
+    Categories drawn without an edge hide it from the next search, which would never regain it.
+    """
+    order, parents, observed = dag.order.tolist(), list(dag.parents), table.observed()
+    test = LinearTest(observed) if table.continuous else independence_test("auto", observed)
+    for place in runner.steps(len(order), "Modelling the missing cells"):
+        effect, given = order[place], parents[order[place]].tolist()
+        if others := sorted(set(order[:place]) - set(given)):
+            p_values = test.p_values(padded([[other, effect, *given] for other in others]))
+            if p_values.min() * len(others) < _LENIENCE * alpha:
+                parents[effect] = np.append(parents[effect], others[p_values.argmin()])
+    return OrderedDag(dag.order, parents)
+
+
+def _suited(table: Table, dag: OrderedDag, alpha: float) -> str | None:
+    """The method whose model would draw better cells, or None if the Gaussian one is right."""
+    size = len(table.names)
+    if size <= MOST_CURVED and bends(table, dag, alpha):
+        return "cam"
+    score = linear_score(table.moments.correlation, table.rows, 0.0, table.standardised())
+    if fit_linear(score, dag, alpha).gaussian.all():
+        return None
+    return "lingam" if size <= _MOST_FOR_LINGAM else "order"

@@ -1,0 +1,122 @@
+"""Better values for missing cells, from a DAG with curves, categories and noise of any shape."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from causal_tasks.compute import Runner
+from causal_tasks.data import Table
+from causal_tasks.discovery.pruning import OrderedDag
+from causal_tasks.kernels import Floats, Ints
+from causal_tasks.scm.mechanisms import MOST_CELLS, Additive, Logistic, Mechanism
+from causal_tasks.scm.noise import Empirical, Normal, choose
+from causal_tasks.scm.regression import fit_additive, fit_logistic, fit_table, refit
+from causal_tasks.scm.variable import Variable
+
+_SWEEPS = 6
+# While the drawn cells are still poor, the mechanisms are fitted without them.
+_SWEEPS_ON_OBSERVED = 2
+_CANDIDATES = 16
+_MOST_FITTING_ROWS = 10_000
+_CELLS_AT_ONCE = 4096
+_ROWS_PER_MEMBER = 20
+_BINS = 200
+_IMPOSSIBLE = -1e6
+
+
+@dataclass(frozen=True)
+class _Binned(Empirical):
+    """With a rougher density, which is a hundred times quicker to tabulate."""
+
+    def log_density(self, values: Floats) -> Floats:
+        grid, logs, width = self._density
+        beyond = abs(values - values.clip(grid[0], grid[-1]))
+        return np.asarray(np.interp(values, grid, logs) - 3 * beyond / width)
+
+    @cached_property
+    def _density(self) -> tuple[Floats, Floats, float]:
+        points = np.array(self.values)
+        low, high = np.quantile(points, [0.1, 0.9])
+        width = 0.05 * float(high - low or points.std() or 1e-12)
+        counts, edges = np.histogram(points, _BINS, (points[0] - width, points[-1] + width))
+        grid = (edges[1:] + edges[:-1]) / 2
+        bell = np.exp(-0.5 * ((grid - grid[_BINS // 2]) / width) ** 2)
+        return grid, np.log(np.convolve(counts, bell, "full")[_BINS // 2 :][:_BINS] + 0.1), width
+
+
+def model_draws(
+    table: Table, dag: OrderedDag, form: str, rng: np.random.Generator, runner: Runner
+) -> Table:
+    """Draw the drawn cells again, column by column, refitting the mechanisms after each sweep.
+
+    Fitting to all rows in the end undoes the bias of gaps that depend on other columns.
+    `form` is that of `fit_additive`.
+    """
+    assert table.drawn is not None
+    values, drawn = table.values.copy(), table.drawn
+    cells = dict(zip(table.names, values, strict=True))
+    variables = list(map(Variable, table.names, table.states))
+    families = [[variable, *sorted(causes.tolist())] for variable, causes in enumerate(dag.parents)]
+    mechanisms: dict[int, Mechanism] = {}
+    for sweep in range(_SWEEPS):
+        for family in families:
+            rows = np.flatnonzero(~drawn[family].any(axis=0))
+            if sweep >= _SWEEPS_ON_OBSERVED or len(rows) < _ROWS_PER_MEMBER * len(family):
+                rows = np.arange(table.rows)
+            rows = rows[:: -(-len(rows) // _MOST_FITTING_ROWS)]
+            members = [variables[member] for member in family]
+            sample = {member.name: cells[member.name][rows] for member in members}
+            mechanisms[family[0]] = _fit(members, sample, form, mechanisms.get(family[0]))
+        for variable in dag.order.tolist():
+            runner.check()
+            children = [mechanisms[family[0]] for family in families if variable in family[1:]]
+            gaps = np.flatnonzero(drawn[variable])
+            for start in range(0, len(gaps), _CELLS_AT_ONCE):
+                _redraw(mechanisms[variable], children, cells, gaps[start:][:_CELLS_AT_ONCE], rng)
+    return replace(table, values=values)
+
+
+def _fit(
+    family: list[Variable], sample: dict[str, Floats], form: str, earlier: Mechanism | None
+) -> Mechanism:
+    variable, parents = family[0], tuple(family[1:])
+    fitted: Mechanism
+    if isinstance(earlier, Additive | Logistic):
+        fitted = refit(earlier, sample)
+    elif variable.states is None:
+        fitted = fit_additive(variable, parents, sample, form=form)
+    elif 0 < prod(len(member.states or ()) for member in family) <= MOST_CELLS:
+        fitted = fit_table(variable, parents, sample)
+    else:
+        fitted = fit_logistic(variable, parents, sample, form="linear")
+    if isinstance(fitted, Additive) and not isinstance(fitted.noise, Normal):
+        return replace(fitted, noise=_Binned(fitted.noise.values))
+    return fitted
+
+
+def _redraw(
+    own: Mechanism,
+    children: list[Mechanism],
+    cells: dict[str, Floats],
+    rows: Ints,
+    rng: np.random.Generator,
+) -> None:
+    """Draw candidates from the cell's causes, and pick one by how well it explains its effects.
+
+    Keeping the present value among them makes this an exact step of a Markov chain.
+    """
+    name, count = own.variable.name, _CANDIDATES if children else 1
+    members = {m.name for each in (own, *children) for m in (each.variable, *each.parents)}
+    local = {member: cells[member][rows].repeat(count) for member in members}
+    local[name] = own.apply(local, own.draw(len(rows) * count, rng))
+    candidates = local[name].reshape(len(rows), count)
+    if children:
+        candidates[:, 0] = cells[name][rows]
+    fit = np.zeros(len(rows) * count)
+    for child in children:
+        fit += np.maximum(child.log_likelihood(local, local[child.variable.name]), _IMPOSSIBLE)
+    logs = fit.reshape(len(rows), count)
+    picks = choose(np.exp(logs - logs.max(axis=1, keepdims=True)), rng)
+    cells[name][rows] = candidates[np.arange(len(rows)), picks]
