@@ -1,6 +1,7 @@
 """`causal export`: a graph in another tool's format."""
 
 import sys
+import warnings
 
 import click
 
@@ -19,13 +20,20 @@ def command(source: str, format: str | None, out: str | None, overwrite: bool) -
 
     SOURCE is a run folder, a graph file, or text such as "a -> b -> c".
     """
-    if out not in (None, "-"):
-        write_graph(source, str(out), format=format, overwrite=overwrite)
-        return
+    with warnings.catch_warnings(record=True) as caught:
+        if out is None or out == "-":
+            _print(source, format, is_piped=out == "-")
+        else:
+            write_graph(source, out, format=format, overwrite=overwrite)
+    for warning in caught:
+        click.echo(f"Warning: {warning.message}", err=True)
+
+
+def _print(source: str, format: str | None, *, is_piped: bool) -> None:
     if format is None:
         raise InputError("Name a --format, or a file with --out, such as graph.svg.")
     chosen = choose_format(format)
-    if chosen == "png" and out is None:
+    if chosen == "png" and not is_piped:
         raise InputError("A PNG is not text. Name a file with --out, or '-' to pipe it.")
     # As bytes, since the terminal's encoding must not change a name.
     sys.stdout.buffer.write(encode_graph(read_graph(source), chosen))

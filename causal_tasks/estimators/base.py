@@ -44,18 +44,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 def as_frame(rows: Rows) -> pd.DataFrame:
     """The rows under the names that `discover` gives their columns."""
-    if not isinstance(rows, pd.DataFrame):
-        try:
-            array = np.asarray(rows)
-        except ValueError:
-            raise InputError("The rows of X differ in length.") from None
-        if array.ndim != 2:
-            raise InputError(
-                "X must be a DataFrame or a 2-D array with a column for each variable. "
-                "For a file, call discover."
-            )
-        rows = open_source(array).frame
-    return rows.set_axis(open_source(rows.head(2)).frame.columns, axis="columns")
+    if isinstance(rows, pd.DataFrame):
+        return open_source(rows).frame
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        raise InputError("The rows of X differ in length.") from None
+    if not array.ndim:
+        raise InputError("X must be a DataFrame or a 2-D array. For a file, call discover.")
+    return open_source(array).frame
 
 
 def seed_of(state: RandomState) -> int:

@@ -114,8 +114,7 @@ class DirectLiNGAM(Estimator):
                 stacklevel=2,
             )
             return np.nan
-        used = values[[to_index, from_index, *np.flatnonzero(weights[from_index])]]
-        used = _complete(used)
+        used = _complete(values[[to_index, from_index, *np.flatnonzero(weights[from_index])]])
         used = used - used.mean(axis=1, keepdims=True)
         scale = used[1:].std(axis=1)
         return float(np.linalg.lstsq(used[1:].T / scale, used[0])[0][0] / scale[0])
@@ -129,7 +128,7 @@ class DirectLiNGAM(Estimator):
         from lingam.hsic import hsic_test_gamma
 
         values, weights = self._values(X), self.adjacency_matrix_
-        is_absent = np.isnan(values).all(axis=1)
+        is_absent = np.all(np.isnan(values), axis=1)
         values = _complete(np.where(is_absent[:, None], 0, values))
         if values.shape[1] > _MOST_TESTED_ROWS:
             rng = np.random.default_rng(seed_of(self.random_state))
@@ -160,7 +159,8 @@ class DirectLiNGAM(Estimator):
             )
         names = self.fit(frame).feature_names_in_.tolist()
         # Among repeated rows, a column of ids would no longer be known for one.
-        settings = self._settings(frame) | {"columns": self.graph_.variables}
+        settings = self._settings(frame)
+        settings["columns"] = self.graph_.variables
         rng = np.random.default_rng(settings["seed"])
         drawn = [rng.integers(len(frame), size=len(frame)) for _ in range(n_sampling)]
         weights = np.array(
@@ -237,7 +237,8 @@ class VARLiNGAM(Estimator):
 
 def _amounts(frame: pd.DataFrame) -> list[str]:
     """Numeric columns that `discover` might take for codes, which to `lingam` are amounts."""
-    counts = frame.head(_ROWS_COUNTED).select_dtypes("number").nunique()
+    first = frame.head(_ROWS_COUNTED).select_dtypes("number").nunique()
+    counts = frame[first.index[first <= _FEW_VALUES]].nunique()
     return counts.index[counts.between(2, _FEW_VALUES)].tolist()
 
 

@@ -3,8 +3,6 @@
 Unlike everywhere else in this package, `[i, j]` here is the effect of j on i.
 """
 
-from collections.abc import Sequence
-
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +13,7 @@ from causal_tasks.kernels import Bools, Floats
 from causal_tasks.results import Discovery
 
 
-def weight_matrix(graph: Graph, names: Sequence[str], lag: int = 0) -> Floats:
+def weight_matrix(graph: Graph, names: list[str], lag: int = 0) -> Floats:
     """Effects by causes. A column that is not in the graph has zeros."""
     table = graph.to_adjacency("weight", lag=lag)
     return table.reindex(index=names, columns=names, fill_value=0.0).to_numpy().T.copy()
@@ -45,7 +43,7 @@ def total_effects(weights: Floats) -> Floats:
 class Prior:
     """A matrix whose `[i, j]` is 1 if a path leads from j to i, 0 if none does, and else -1."""
 
-    def __init__(self, matrix: ArrayLike | None, names: Sequence[str]) -> None:
+    def __init__(self, matrix: ArrayLike | None, names: list[str]) -> None:
         self._names, size = names, len(names)
         self.paths = self.barred = np.broadcast_to(False, (size, size))
         if matrix is None:
@@ -82,7 +80,7 @@ class Prior:
         return [(self._names[j], self._names[i]) for i, j in np.argwhere(cells)]
 
 
-def causal_order(found: Discovery, names: Sequence[str], prior: Prior | None = None) -> list[int]:
+def causal_order(found: Discovery, names: list[str], prior: Prior | None = None) -> list[int]:
     """Every column, the set-aside ones first, in an order that follows the arrows and the prior."""
     number = {name: column for column, name in enumerate(names)}
     rank = {number[name]: place for place, name in enumerate(found.order or ())}

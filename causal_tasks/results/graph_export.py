@@ -109,7 +109,7 @@ def encode_graph(graph: Graph, format: str) -> bytes:
 
 
 def _refuse_to_lose(source: GraphSource, place: str, folder: Directory, name: str) -> None:
-    if isinstance(source, str | os.PathLike) and _resolved(source) == _resolved(place):
+    if isinstance(source, str | os.PathLike) and _is_same_file(source, place):
         raise InputError(f"{name!r} is the source of the export. Choose another name.")
     if folder.is_file(MANIFEST):
         manifest = decode_manifest(folder.read(MANIFEST), where=folder.label)
@@ -117,6 +117,9 @@ def _refuse_to_lose(source: GraphSource, place: str, folder: Directory, name: st
             raise InputError(f"{name!r} is part of the run in {folder.label}. Choose another name.")
 
 
-def _resolved(location: Location) -> str:
-    text = os.fspath(location).removeprefix("file://")
-    return text if "://" in text else os.path.realpath(Path(text).expanduser())
+def _is_same_file(one: Location, other: Location) -> bool:
+    first, second = (os.fspath(place).removeprefix("file://") for place in (one, other))
+    try:
+        return Path(first).expanduser().samefile(Path(second).expanduser())
+    except (OSError, RuntimeError, ValueError):  # a URL, or the text of a graph
+        return first == second

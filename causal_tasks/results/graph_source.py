@@ -29,7 +29,8 @@ MOST_BYTES = 256 * 2**20
 
 _GRAPH_TEXT = re.compile(r"->|<-|[;\n]|\s(--|o-[o-])\s")
 _URL = re.compile(r"(\w+::)*[\w+]+://")
-_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml|svg )")
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml)")
+_PICTURE = re.compile(r"\s*(<svg |(flowchart|graph) (LR|RL|TD|TB|BT)\r?\n(?!\s*\{))")
 
 
 def read_graph(source: GraphSource) -> Graph:
@@ -119,6 +120,8 @@ def _decode(content: bytes) -> Graph:
 
 def _from_other_tool(text: str) -> Graph | None:
     """The graph, if the text opens as one of their formats does. A suffix says too little."""
+    if _PICTURE.match(text):
+        raise InputError("It is a picture's code. Export the graph as DOT or GraphML to read it.")
     if _XML.match(text):
         return read_graphml(text)
     if statements.type_of(text):

@@ -25,14 +25,16 @@ def assemble(nodes: Mapping[str, Fields], edges: Iterable[Edge], stated: Any = N
     names = {key: str((is_serial and fields.get("label")) or key) for key, fields in nodes.items()}
     if "" in names.values():
         raise InputError("A variable has an empty name. Give it one.")
-    renamed = (
-        edge._replace(source=names[edge.source], target=names[edge.target]) for edge in edges
-    )
+    # `to_networkx` gives the past of a variable a node of its own.
+    pasts = {key: str(fields["past_of"]) for key, fields in nodes.items() if "past_of" in fields}
+    ends = names | {key: names[present] for key, present in pasts.items() if present in names}
+    names = {key: name for key, name in names.items() if ends[key] == name}
+    renamed = (edge._replace(source=ends[edge.source], target=ends[edge.target]) for edge in edges)
     distinct = list(dict.fromkeys(map(canonical, renamed)))
     if stated is None and any("circle" in ENDS[edge.kind] for edge in distinct):
         stated = "pag"
     graph = Graph(names.values(), distinct, None if stated is None else str(stated).lower())  # type: ignore[arg-type]
-    latent = {names[key] for key, fields in nodes.items() if _is_latent(fields)}
+    latent = {name for key, name in names.items() if _is_latent(nodes[key])}
     return _project(graph, latent) if latent else graph
 
 
@@ -52,11 +54,10 @@ def _project(graph: Graph, latent: set[str]) -> Graph:
     A path through latent nodes becomes an arrow, and a latent common cause a bidirected edge.
     """
     for edge in graph:
-        if latent.intersection(edge[:2]) and (
-            edge.lag or edge.kind not in ("directed", "bidirected") or graph.graph_class == "pag"
-        ):
+        is_plain = edge.kind in ("directed", "bidirected") and not edge.lag
+        if latent.intersection(edge[:2]) and not is_plain:
             raise InputError(
-                f"The edge {edge} touches a latent variable, which only a DAG's edges of lag 0 "
+                f"The edge {edge} touches a latent variable, which only arrows of lag 0 "
                 "may do. Write the hidden cause as a bidirected edge."
             )
     reached = {name: {name} for name in graph.variables if name not in latent}
@@ -86,7 +87,5 @@ def _project(graph: Graph, latent: set[str]) -> Graph:
     added += [Edge(one, other, "bidirected") for one, other in confounded]
     kept |= {edge[:4]: edge for edge in added}
     observed = [name for name in graph.variables if name not in latent]
-    is_mixed = graph.graph_class in ("pdag", "pag")
-    return Graph(
-        observed, kept.values(), graph.graph_class if is_mixed and not confounded else None
-    )
+    is_kept = graph.graph_class == "pag" or (graph.graph_class == "pdag" and not confounded)
+    return Graph(observed, kept.values(), graph.graph_class if is_kept else None)

@@ -45,7 +45,7 @@ def from_networkx(network: nx.Graph) -> Graph:
     nodes = {
         str(node): fields | ({"latent": True} if node in latents else {})
         for node, fields in network.nodes(data=True)
-        if node not in confounders and _variable(network, node) == str(node)
+        if node not in confounders
     }
     return assemble(nodes, _edges(network, confounders), network.graph.get("graph_class"))
 
@@ -64,11 +64,6 @@ def _stands_for_edge(network: nx.Graph, node: Hashable) -> bool:
     )
 
 
-def _variable(network: nx.Graph, node: Hashable) -> str:
-    present = network.nodes[node].get("past_of")
-    return str(present if present in network else node)
-
-
 def _edges(network: nx.Graph, confounders: set[Hashable]) -> Iterator[Edge]:
     for node in confounders:
         one, other = map(str, network[node])
@@ -76,4 +71,4 @@ def _edges(network: nx.Graph, confounders: set[Hashable]) -> Iterator[Edge]:
     ends = ENDS["directed" if network.is_directed() else "undirected"]
     for source, target, fields in network.edges(data=True):
         if source not in confounders and not is_set(fields.get("mirror")):
-            yield edge_of(_variable(network, source), _variable(network, target), ends, fields)
+            yield edge_of(str(source), str(target), ends, fields)

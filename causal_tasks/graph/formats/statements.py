@@ -18,7 +18,7 @@ Attributes = dict[str, str]
 
 DOT_TYPES = ("digraph", "graph")
 DAGITTY_TYPES = ("dag", "pdag", "mag", "pag")
-_DEEPEST = 100
+_DEEPEST, _MOST_ATTRIBUTES = 100, 200
 _BLANK = r"(?:\s|//[^\n]*+|\#[^\n]*+|/\*.*?\*/)*+"
 _OPENING = re.compile(
     rf'{_BLANK}(?:strict\s+)?(?P<type>[a-z]++)(?:\s*+"(?:[^"\\]|\\.)*+"|\s++[\w.]++)?{_BLANK}\{{',
@@ -26,7 +26,7 @@ _OPENING = re.compile(
 )
 _TOKENS = (
     rf"{_BLANK}(?:(?P<arrow><->|<-@|<-|@-[->@]|--@|->|--)"
-    r"|(?P<word>-?(?:\d*\.)?\d++[eE][-+]\d++|-?(?:[\w.]|[^\x00-\x7f\s])++)"
+    r"|(?P<word>-?[\d.]++[eE][-+]\d++|(?<![\w.])-[\d.]++|(?:[\w.]|[^\x00-\x7f\s])++)"
     r'|"(?P<quoted>(?:[^"\\]|{escape})*+)"|(?P<sign>.)|\Z)'
 )
 _DOT_TOKEN = re.compile(_TOKENS.replace("{escape}", r"\\."), re.DOTALL)
@@ -106,7 +106,7 @@ class _Parser:
             if keyword := self._keyword("node", "edge", "graph"):
                 if self._next[:2] != ("sign", "["):
                     self._fail(f"'[', as {keyword!r} is a keyword unless it is in quotes")
-                defaults[keyword].update(self._attributes())
+                self._attributes(defaults[keyword])
             else:
                 named.update(dict.fromkeys(self._statement(defaults, depth)))
         return list(named)
@@ -121,11 +121,10 @@ class _Parser:
         while self._next.type == "arrow":
             arrows.append(self._take().text)
             groups.append(self._group(defaults, depth))
-        attributes = self._attributes()
+        attributes = self._attributes(dict(defaults["edge"]) if arrows else {})
         if not arrows:
             for name in groups[0]:
                 self._found.nodes[name].update(attributes)
-        attributes = defaults["edge"] | attributes
         for lefts, arrow, rights in zip(groups, arrows, groups[1:], strict=False):
             check_edge_count(len(self._found.links) + len(lefts) * len(rights))
             self._found.links += (Link(a, arrow, b, attributes) for a, b in product(lefts, rights))
@@ -143,7 +142,8 @@ class _Parser:
                 if self._next[:2] != ("sign", "{"):
                     self._fail("'{'")
             if self._skip("{"):
-                return self._block({of: dict(known) for of, known in defaults.items()}, depth + 1)
+                inner = {"node": {**defaults["node"]}, "edge": {**defaults["edge"]}, "graph": {}}
+                return self._block(inner, depth + 1)
         names = [self._name() if first is None else first]
         while self._is_dot and self._next[:2] in (("sign", ":"), ("sign", ",")):
             is_port, name = self._take().text == ":", self._name()
@@ -154,18 +154,21 @@ class _Parser:
                 self._found.nodes[name] = dict(defaults["node"])
         return names
 
-    def _attributes(self) -> Attributes:
-        attributes = {}
+    def _attributes(self, attributes: Attributes) -> Attributes:
+        """Add those in the square brackets that follow, if any do."""
         while self._skip("["):
             while not self._skip("]"):
                 key = self._name()
                 attributes[key] = self._name() if self._skip("=") else "true"
-                _ = self._skip(",") or self._skip(";")
+                if len(attributes) > _MOST_ATTRIBUTES:
+                    raise InputError(f"A list passes the limit of {_MOST_ATTRIBUTES} attributes.")
+                if not self._skip(","):
+                    self._skip(";")
         return attributes
 
     def _name(self) -> str:
         if self._next.type not in ("word", "quoted"):
-            self._fail("a name or a closing bracket")
+            self._fail("a name, in quotes unless it is a plain word, or a closing bracket")
         parts = [self._take().text]
         while self._skip("+"):
             if self._next.type != "quoted":

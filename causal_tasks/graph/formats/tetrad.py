@@ -8,11 +8,11 @@ from causal_tasks.graph.formats.fields import edge_of, ends_of
 from causal_tasks.graph.formats.limits import require_names, require_no_lags
 from causal_tasks.graph.graph import ARROWS, Edge, Graph
 
-OPENING = re.compile(r"^[ \t]*+Graph Nodes:", re.MULTILINE | re.IGNORECASE)
+OPENING = re.compile(r"^[ \t]*+Graph Nodes:[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
 
 _ARROWS = ARROWS | {"directed": "-->", "undirected": "---"}
 _ARROW = re.compile(r"\s([-<o]-[->o])\s")
-_HEADING = re.compile(r"(Graph [A-Za-z ]+|[A-Za-z ]+ triples\b.*):", re.IGNORECASE)
+_HEADING = re.compile(r"(Graph [A-Za-z ]+|[A-Za-z ]{1,40} triples\b.*):", re.IGNORECASE)
 _NODES, _EDGES, _ATTRIBUTES = "Graph Nodes", "Graph Edges", "Graph Attributes"
 
 
