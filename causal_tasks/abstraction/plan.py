@@ -13,7 +13,7 @@ from causal_tasks.abstraction.neighbourhoods import local_order
 from causal_tasks.abstraction.paired import learn_tau, place
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
-from causal_tasks.discovery import Problem
+from causal_tasks.discovery import Method, Problem, method_named
 from causal_tasks.discovery.admission import without_gaps
 from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
 from causal_tasks.discovery.linear_score import LinearScore
@@ -82,6 +82,11 @@ def make_plan(problem: Problem, hints: Hints, runner: Runner, *, insist: bool) -
     if hints.groups is not None:
         return Plan("groups", {name: list(members) for name, members in hints.groups.items()})
     return Plan("found") if insist or len(problem.table.names) >= _FEWEST_THAT_PAY else None
+
+
+def method_within(plan: Plan | None, name: str) -> Method:
+    """Only LiNGAM gains from clusters: PC already works within neighbourhoods."""
+    return plan.lingam if plan is not None and name == "lingam" else method_named(name)
 
 
 def _paired_plan(problem: Problem, paired: PairedRows, runner: Runner) -> Plan:

@@ -135,6 +135,15 @@ class Table:
         return self.take_rows(np.flatnonzero(~np.isnan(self.values).any(axis=0)))
 
 
+def rows_by_test(table: Table) -> str:
+    """What tests of a few columns at a time make of a table with missing cells, in words."""
+    present = np.count_nonzero(~np.isnan(table.values), axis=1)
+    return (
+        f"Each test used those of the {table.rows:,} rows that have values in its own columns. "
+        f"The emptiest column, {table.names[present.argmin()]!r}, has {present.min():,}."
+    )
+
+
 def fingerprint(table: Table) -> str:
     """A hash of the names, states and cells, whichever file or frame they came from."""
     digest = hashlib.sha256(repr((table.names, table.states)).encode())

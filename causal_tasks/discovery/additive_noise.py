@@ -43,7 +43,7 @@ def solve(problem: Problem, runner: Runner, method: str, *, interactions: bool) 
     order, parents, noises = search(renumbered, model, runner)
 
     arrows = [(cause, effect) for effect, causes in enumerate(parents) for cause in causes]
-    dependent = dependent_arrows(model, parents, noises, problem.alpha)
+    dependent = dependent_arrows(model, parents, noises, problem.alpha, renumbered.table.drawn)
     # The better of two models that are both wrong is no evidence of a direction.
     bases = _bases(model, parents, sorted(set(arrows) - set(dependent)), problem.alpha, runner)
     settled: dict[Basis, list[Arrow]] = {"nonlinear": [], "non-gaussian": []}

@@ -10,7 +10,7 @@ from causal_tasks.discovery.noise_dependence import shape_features
 from causal_tasks.discovery.splines import curves
 from causal_tasks.discovery.term_selection import SPLINE_ERROR
 from causal_tasks.graph.knowledge import Arrow
-from causal_tasks.kernels import Floats
+from causal_tasks.kernels import Bools, Floats
 
 _TAIL = 0.025
 _FEWEST_ROWS = 20
@@ -20,11 +20,16 @@ _LEAST_CORRELATION = 0.05
 
 
 def dependent_arrows(
-    model: Curves, parents: Sequence[Sequence[int]], noises: Floats, alpha: float
+    model: Curves,
+    parents: Sequence[Sequence[int]],
+    noises: Floats,
+    alpha: float,
+    drawn: Bools | None = None,
 ) -> list[Arrow]:
     """Those where the effect's noise depends on the cause, or on the cause's noise.
 
-    A sound model has one with a chance of about `alpha`.
+    A sound model has one with a chance of about `alpha`. Rows in which the effect or a cause
+    was `drawn` do not count.
     """
     values = model.features[: -1 : model.width]
     low, high = np.quantile(values, [_TAIL, 1 - _TAIL], axis=1, keepdims=True)
@@ -34,6 +39,8 @@ def dependent_arrows(
     for effect, causes in enumerate(parents):
         # Curves are rough in the tails. Choosing rows by the causes leaves the noise independent.
         rows = inner[list(causes)].all(axis=0)
+        if drawn is not None:
+            rows &= ~drawn[[effect, *causes]].any(axis=0)
         is_exact = (noises[effect] @ values[effect] / model.rows) ** 2 < 2 * SPLINE_ERROR
         if not causes or is_exact or rows.sum() < _FEWEST_ROWS:
             continue

@@ -17,13 +17,13 @@ from causal_tasks.discovery.diagnostics import MOST_CURVED, bends, member_dag
 from causal_tasks.discovery.linear_draws import linear_draws
 from causal_tasks.discovery.linear_fit import fit_linear
 from causal_tasks.discovery.linear_score import linear_score
-from causal_tasks.discovery.model_draws import model_draws
 from causal_tasks.discovery.pruning import OrderedDag
 from causal_tasks.graph import Constraints
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import padded
 from causal_tasks.independence.linear import LinearTest
 from causal_tasks.notes import is_cut_short
+from causal_tasks.scm.imputation import drawn_alone, imputations
 
 _ROUNDS = 3
 _LENIENCE = 10
@@ -55,20 +55,17 @@ def fill(problem: Problem, runner: Runner) -> Table:
                 break
             if suited != method:
                 method, dag = suited, _proposal(suited, replace(free, table=table), runner)
-        form = "auto" if method == "cam" or table.categorical else "linear"
-        table = model_draws(table, dag, form, rng, runner)
+        curved = method == "cam" or bool(table.categorical)
+        forms = ["auto" if curved and not states else "linear" for states in table.states]
+        table = next(imputations(table, dag.parents, forms, rng, runner))
     return table.take_rows(np.argsort(rows)).take_columns(np.argsort(columns).tolist())
 
 
 def _first_draws(table: Table, alpha: float, rng: np.random.Generator, runner: Runner) -> Table:
-    values, gaps = table.values.copy(), np.isnan(table.values)
-    for column, missing, states in zip(values, gaps, table.states, strict=True):
-        if states or missing.all():
-            seen = column[~missing]
-            column[missing] = rng.choice(seen, missing.sum()) if len(seen) else 0.0
+    first = drawn_alone(table, rng)
     if numbers := [column for column, states in enumerate(table.states) if states is None]:
-        values[numbers] = linear_draws(values[numbers], alpha, rng, runner)
-    return Table(table.names, values, table.states, drawn=gaps)
+        first.values[numbers] = linear_draws(table.values[numbers], alpha, rng, runner)
+    return first
 
 
 def _proposal(method: str, problem: Problem, runner: Runner) -> OrderedDag:

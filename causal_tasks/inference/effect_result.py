@@ -54,7 +54,8 @@ class Effect:
     outcome_state
         For an outcome of two states, the one whose probability changes.
     rows
-        The rows used: those with no empty cell in the columns that the estimate needs.
+        The rows used: those with no empty cell in the columns that the estimate needs, or in
+        the treatment and outcome alone if the other cells were imputed.
     """
 
     treatment: str

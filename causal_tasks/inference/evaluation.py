@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causal_tasks.data import Data, Dataset, check, load
+from causal_tasks.data.table import rows_by_test
 from causal_tasks.errors import InputError, listed, unknown
 from causal_tasks.graph import Graph
 from causal_tasks.independence import IndependenceTest, independence_test
@@ -143,6 +144,8 @@ def evaluate(data: Data, graph: GraphSource, *, alpha: float = 0.05) -> Evaluati
     size = len(graph.variables)
     unlinked = size * (size - 1) // 2 - len({frozenset(edge[:2]) for edge in graph})
     caveats = [note.message for note in dataset.notes]
+    if table.has_missing and asked:
+        caveats.append(rows_by_test(table))
     if table.continuous and asked:
         caveats.append(
             "The test assumes linear relations: curved ones can hide or fake a violation."

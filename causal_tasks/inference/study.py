@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
+from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.inference.dose import dose_effect
 from causal_tasks.inference.doubly_robust import CONTROL, OTHER, TREATED, contrast
@@ -15,11 +17,18 @@ from causal_tasks.inference.nuisance import thinned
 from causal_tasks.inference.plug_in import discrete_effect, linear_effect, variables_of
 from causal_tasks.inference.sensitivity import hidden_confounding, placebo
 from causal_tasks.kernels import Floats
+from causal_tasks.scm.imputation import drawn_alone, imputations
 
 _LEAST_ROWS = 10
 _PLACEBO_ROWS = 3000
 # In a small table the luck of the folds matters, so several splits are averaged.
 _MOST_SPLITS, _ROWS_OVER_SPLITS = 5, 10_000
+_IMPUTATIONS = 5
+_IMPUTED = (
+    "Too few rows have every variable to adjust for, so the empty cells of those were drawn "
+    f"{_IMPUTATIONS} times from a fitted model. That model is right, and whether a cell is empty "
+    "does not depend on its own value."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +49,10 @@ class Study:
 
     def adjusted(self, adjustment: tuple[str, ...]) -> tuple[Case, tuple[str, ...]]:
         """The estimate that adjusts for these variables, and what more it assumes."""
-        table = self._complete([name for name in adjustment if name in self.table.names])
-        covariates = table.take_columns(range(2, len(table.names)))
+        tables = self._versions([name for name in adjustment if name in self.table.names])
+        table = tables[0]
+        versions = [each.take_columns(range(2, len(table.names))) for each in tables]
+        covariates = versions[0]
         treatment, outcome = self._numbers(table).values[:2]
         is_dose, rng = table.states[0] is None, np.random.default_rng(self.seed)
         if not is_dose and self.levels:
@@ -56,20 +67,25 @@ class Study:
                 return dose_effect(covariates, given, outcome, self.levels, rng)
             return contrast(covariates, given, outcome, on_treated=self.on_treated, rng=rng)
 
+        is_imputed = len(versions) > 1
         splits = min(max(_ROWS_OVER_SPLITS // table.rows, 1), _MOST_SPLITS)
         estimates, fakes = zip(
-            *(run(covariates, treatment, outcome) for _ in range(splits)), strict=True
+            *(
+                run(each, treatment, outcome)
+                for each in (versions if is_imputed else versions * splits)
+            ),
+            strict=True,
         )
         groups = np.zeros(table.rows, dtype=np.int64) if is_dose else fakes[0]
         rows = thinned(groups, _PLACEBO_ROWS, rng)
         check = placebo(lambda: run(covariates.take_rows(rows), fakes[0][rows], outcome[rows])[0])
-        estimate = replace(
-            estimates[0],
-            value=float(np.mean([each.value for each in estimates])),
-            error=float(np.median([each.error for each in estimates])),
-        )
+        values = [each.value for each in estimates]
+        error = float(np.median([each.error for each in estimates]))
+        if is_imputed:  # Rubin's rule
+            error = float(np.sqrt(error**2 + (1 + 1 / len(values)) * np.var(values, ddof=1)))
+        estimate = replace(estimates[0], value=float(np.mean(values)), error=error)
         case = replace(_case(estimate, table.rows), adjustment=adjustment, placebo=check)
-        return case, estimate.assumptions
+        return case, (*estimate.assumptions, *[_IMPUTED] * is_imputed)
 
     def by_formula(self, formula: Formula) -> tuple[Case, tuple[str, ...]]:
         """The estimate from a formula that is no adjustment, and what more it assumes."""
@@ -99,9 +115,27 @@ class Study:
         """The effect where no causal path leads from the treatment to the outcome."""
         return Case(0.0, (0.0, 0.0), "no causal path in the graph", self._complete([]).rows), ()
 
-    def _complete(self, others: list[str]) -> Table:
+    def _versions(self, covariates: list[str]) -> list[Table]:
+        """The complete rows. If the covariates' gaps would cost most rows, several imputations."""
+        table = self._columns(covariates)
+        gaps = np.isnan(table.values)
+        usable = np.flatnonzero(~gaps[:2].any(axis=0))
+        if 2 * (~gaps.any(axis=0)).sum() >= len(usable) or len(usable) < _LEAST_ROWS:
+            return [self._complete(covariates)]
+        # Both models see the covariates as the estimate will: with curves and products.
+        others, rng = np.arange(2, len(table.names)), np.random.default_rng(self.seed)
+        parents = [others, np.append(0, others), *(others[:at] for at in range(len(others)))]
+        forms = ["auto", "auto", *["linear"] * len(others)]
+        table = drawn_alone(table.take_rows(usable), rng)
+        table = next(imputations(table, parents, forms, rng, Runner()))
+        return list(islice(imputations(table, parents, forms, rng, Runner()), _IMPUTATIONS))
+
+    def _columns(self, others: list[str]) -> Table:
         columns = map(self.table.names.index, [self.treatment, self.outcome, *others])
-        table = self.table.take_columns(list(columns)).complete_rows()
+        return self.table.take_columns(list(columns))
+
+    def _complete(self, others: list[str]) -> Table:
+        table = self._columns(others).complete_rows()
         if table.rows < _LEAST_ROWS:
             raise NoEstimateError(f"Only {table.rows} rows are complete, which is too few.")
         return table

@@ -6,20 +6,22 @@ from itertools import permutations
 
 from causal_tasks.abstraction.hints import Hints
 from causal_tasks.abstraction.overview import with_abstraction
-from causal_tasks.abstraction.plan import Plan, make_plan
+from causal_tasks.abstraction.plan import Plan, make_plan, method_within
 from causal_tasks.compute import Runner
 from causal_tasks.data import Dataset
+from causal_tasks.data.table import rows_by_test
 from causal_tasks.discovery import Method, Problem, method_named
 from causal_tasks.discovery.bootstrap import bootstrap, with_confidence
 from causal_tasks.graph import Graph, Knowledge
 from causal_tasks.notes import Note, is_cut_short
-from causal_tasks.pipeline.choice import auto
+from causal_tasks.pipeline.choice import auto, independent_rows, is_mixed
 from causal_tasks.pipeline.settings import Settings
 from causal_tasks.results import Discovery
 
 __all__ = ["Plan", "add_evidence", "analyse", "find_clusters", "for_reading"]
 
 _MOST_READ_AT_ONCE = 60
+_WHOLE_TABLE = ("pc", "var-lingam")
 _FEWEST_RESAMPLES = 10
 
 
@@ -39,9 +41,11 @@ def analyse(
     """Run the method, and put back the constant columns as isolated variables."""
     problem = _problem(dataset, settings, knowledge)
     if settings.method == "auto":
-        found = auto(problem, partial(_method, plan), runner)
+        found = auto(problem, partial(method_within, plan), runner)
     else:
-        found = _method(plan, settings.method)(problem, runner)
+        found = method_within(plan, settings.method)(problem, runner)
+    if found.method in ("pc", "fci") and dataset.table.has_missing:
+        found = replace(found, notes=(*found.notes, Note("missing", rows_by_test(dataset.table))))
     if dataset.isolated:
         shown = {*found.graph.variables, *dataset.isolated}
         variables = [name for name in dataset.columns if name in shown]
@@ -80,7 +84,7 @@ def add_evidence(
         return _remarked(found, "The bootstrap was not run, so the edges have no confidence.")
     problem = _problem(dataset, settings, knowledge)
     resamples = bootstrap(
-        _method(plan, found.method),
+        _repeated(found, problem, settings, plan),
         problem,
         settings.bootstrap,
         runner,
@@ -103,9 +107,15 @@ def _unfinished_first(notes: tuple[Note, ...]) -> tuple[Note, ...]:
     return tuple(sorted(notes, key=lambda note: note.kind != "unfinished"))
 
 
-def _method(plan: Plan | None, name: str) -> Method:
-    """Only LiNGAM gains from clusters: PC already works within neighbourhoods."""
-    return plan.lingam if plan is not None and name == "lingam" else method_named(name)
+def _repeated(found: Discovery, problem: Problem, settings: Settings, plan: Plan | None) -> Method:
+    """What to run on each resample: the method that was chosen, unless several took part."""
+    if settings.method == "auto" and is_mixed(problem.table) and found.method not in _WHOLE_TABLE:
+        return _mixed_again
+    return method_within(plan, found.method)
+
+
+def _mixed_again(problem: Problem, runner: Runner) -> Discovery:
+    return independent_rows(problem, method_named, runner)
 
 
 def _problem(dataset: Dataset, settings: Settings, knowledge: Knowledge) -> Problem:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
+from causal_tasks.abstraction.hints import Hints
+from causal_tasks.abstraction.plan import make_plan, method_within
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem
@@ -19,7 +22,8 @@ from causal_tasks.discovery.remarks import edge_note, undirected_note
 from causal_tasks.discovery.serial import is_time_series
 from causal_tasks.errors import listed
 from causal_tasks.graph import Edge, Graph
-from causal_tasks.notes import Note
+from causal_tasks.notes import Note, is_cut_short
+from causal_tasks.pipeline.mixed import among, apart_from_categories, side_by_side, with_shapes
 from causal_tasks.results import Discovery
 
 Methods = Callable[[str], Method]
@@ -40,7 +44,59 @@ def auto(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
         found = _withdrawn(methods("var-lingam")(problem, runner), problem, [])
         return _explained(found, "lags were named" if problem.lags else reason)
 
+    found = independent_rows(problem, methods, runner)
+    return replace(found, notes=(*found.notes, *_panel_doubt(table)))
+
+
+def independent_rows(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
+    """`auto`, for rows that are no time series."""
     problem, notes = without_gaps(problem, "The analysis", runner)
+    found = (_mixed if problem.table.categorical else _numeric)(problem, methods, runner)
+    return replace(found, notes=(*found.notes[:1], *notes, *found.notes[1:]))
+
+
+def is_mixed(table: Table) -> bool:
+    """Whether `auto` may combine methods, so that no single one repeats its result."""
+    return bool(table.categorical) and len(table.continuous) > 1
+
+
+def _mixed(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
+    """Numbers that no category is linked to are analysed as a table of their own."""
+    table, found = problem.table, methods("order")(problem, runner)
+    apart = apart_from_categories(found, table)
+    if len(apart) < 2 or is_cut_short(found.notes):
+        return _with_categories(found, problem, runner)
+    rest = among(problem, sorted(set(range(len(table.names))) - set(apart)))
+    numbers = _numbers_alone(among(problem, apart), runner)
+    if any(edge.source in rest.table.names for edge in found.graph):
+        others = _with_categories(methods("order")(rest, runner), rest, runner)
+    else:
+        others = Discovery(Graph(rest.table.names, []), "order", table.rows, [*rest.table.names])
+    note = Note(
+        "choice",
+        f"No category is linked to {listed([table.names[v] for v in apart], most=3)}, so these "
+        f"were analysed apart, by '{numbers.method}'.",
+    )
+    parts = (others, numbers) if others.graph.edge_count else (numbers, others)
+    found = side_by_side(*parts, table.names)
+    return replace(found, notes=(*found.notes, note))
+
+
+def _with_categories(ordered: Discovery, problem: Problem, runner: Runner) -> Discovery:
+    found = _withdrawn(ordered, problem, cancellations(problem, ordered, runner))
+    if is_mixed(problem.table) and not is_cut_short(found.notes):
+        found = with_shapes(found, ordered, problem, _numbers_alone, runner)
+    return _explained(found, f"there are categories ({listed(problem.table.categorical, most=3)})")
+
+
+def _numbers_alone(problem: Problem, runner: Runner) -> Discovery:
+    """For some of a table's columns, to which the clusters of the whole do not apply."""
+    plan = make_plan(problem, Hints(), runner, insist=False)
+    return _numeric(problem, partial(method_within, plan), runner)
+
+
+def _numeric(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
+    table = problem.table
     name, reason = _linear_choice(problem)
     found = methods(name)(problem, runner)
     hidden = cancellations(problem, found, runner)
@@ -54,8 +110,7 @@ def auto(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
             f"'{name}' left dependent noises across most edges, so the shape of the noise cannot "
             "be trusted to show directions, and only colliders can"
         )
-    found = _withdrawn(found, problem, hidden)
-    return _explained(replace(found, notes=(*notes, *found.notes, *_panel_doubt(table))), reason)
+    return _explained(_withdrawn(found, problem, hidden), reason)
 
 
 def _panel_doubt(table: Table) -> Iterator[Note]:
@@ -72,8 +127,6 @@ def _panel_doubt(table: Table) -> Iterator[Note]:
 
 def _linear_choice(problem: Problem) -> tuple[str, str]:
     table = problem.table
-    if table.categorical:
-        return "order", f"there are categories ({listed(table.categorical, most=3)})"
     if table.rows < min(2 * len(table.names), _ENOUGH_ROWS):
         return "order", "there are too few rows for the shape of the noise to show directions"
     negentropy = negentropies(table.standardised())
@@ -89,7 +142,7 @@ def _linear_choice(problem: Problem) -> tuple[str, str]:
 def _curved(problem: Problem, found: Discovery, hidden: list[Cancellation]) -> str:
     """The variables that depend on a curve of another, as words; empty if none do."""
     table = problem.table
-    if table.categorical or len(table.names) > MOST_CURVED:
+    if len(table.names) > MOST_CURVED:
         return ""
     # A hidden cause that is not Gaussian bends the relation between its effects.
     confounded = {variable for sign in hidden for variable in (sign.middle, sign.effect)}

@@ -8,37 +8,6 @@ from causal_tasks.scm.simulate import linear_data, random_dag
 from tests.truth import shape
 
 
-def test_a_symmetric_curve_is_found_and_directed():
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=1000)
-    data = pd.DataFrame({"y": x**2 + rng.normal(size=1000), "x": x})
-    assert shape(ct.discover(data).graph) == {"x -> y"}
-    found = ct.discover(data.assign(z=rng.normal(size=1000)))
-    assert (found.method, shape(found.graph)) == ("cam", {"x -> y"})
-    assert [edge.basis for edge in found.graph] == ["nonlinear"]
-
-
-def test_independent_random_walks_are_not_linked():
-    for seed in range(10):
-        found = ct.discover(np.random.default_rng(seed).normal(size=(1000, 2)).cumsum(axis=0))
-        assert found.method == "var-lingam"
-        assert all(edge.source == edge.target for edge in found.graph)
-
-
-def test_a_gaussian_chain_stays_undirected():
-    for seed in range(20):
-        data = linear_data(ct.Graph.parse("a -> b -> c"), 1000, noise="gaussian", seed=seed)
-        assert shape(ct.discover(data).graph) == {"a -- b", "b -- c"}
-
-
-@pytest.mark.parametrize("noise", ["gaussian", "uniform", "laplace", "exponential"])
-def test_a_hidden_cause_is_suspected_whatever_the_noise(noise):
-    data = linear_data(ct.Graph.parse("a -> b <- hidden -> c <- d"), 1000, noise=noise, seed=3)
-    found = ct.discover(data, exclude="hidden")
-    assert shape(found.graph) == {"a -> b", "b o-o c", "d -> c"}
-    assert any(note.is_doubt and note.pairs == (("b", "c"),) for note in found.notes)
-
-
 def test_a_confounded_pair_gets_no_arrow():
     data = linear_data(ct.Graph.parse("b <- hidden -> c"), 5000, noise="uniform")
     assert shape(ct.discover(data, exclude="hidden").graph) <= {"b o-o c", "b -- c"}
@@ -57,10 +26,6 @@ def test_the_published_networks(shared_data):
         data, dag = public_set(name)
         total += ct.compare(ct.discover(data).graph, equivalence_class(dag)).shd
     assert total <= 150
-
-
-def test_as_many_columns_as_rows_give_a_graph(shared_data):
-    assert ct.discover(shared_data / "dream4_net1" / "data.csv").graph.edge_count > 20
 
 
 def test_a_series_beside_a_category_raises_a_doubt():

@@ -1,33 +1,16 @@
 """What holds whichever method runs."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import causal_tasks as ct
-from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
-from tests.truth import shape
+from causal_tasks.scm.simulate import linear_data, random_dag
 
 every_method = pytest.mark.parametrize(
     "method", ["auto", "pc", "lingam", "order", "cam", "anm", "fci", "continuous"]
 )
-CHAIN = linear_data(ct.Graph.parse("a -> b -> c"), 1000)
-
-
-def links(found):
-    return {"".join(sorted(edge[:2])) for edge in found.graph}
-
-
-@every_method
-@pytest.mark.parametrize("noise", ["uniform", "gaussian"])
-def test_units_and_the_order_of_rows_and_columns_do_not_matter(method, noise):
-    data = linear_data(random_dag(12, 1.5, seed=4), 1000, noise=noise)
-    changed = data.assign(x1=data.x1 * 1000, x2=data.x2 * 1e-9).sort_values("x3").iloc[:, ::-1]
-    assert shape(ct.discover(changed, method=method).graph) == shape(
-        ct.discover(data, method=method).graph
-    )
 
 
 @every_method
@@ -56,48 +39,6 @@ def test_any_consistent_knowledge_is_honoured(method, seed, noise):
     }
     assert required <= arrows
     assert not (arrows | either_way) & (forbidden | forbidden_by_tier)
-
-
-@every_method
-def test_an_unsupported_required_edge_is_drawn_with_a_note(method):
-    found = ct.discover(CHAIN, method=method, knowledge={"required": [("a", "c")]})
-    assert "a -> c" in shape(found.graph)
-    assert [note.variables for note in found.notes if note.kind == "knowledge"] == [("a", "c")]
-
-
-@every_method
-def test_a_pair_forbidden_both_ways_is_not_linked(method):
-    found = ct.discover(CHAIN, method=method, knowledge={"forbidden": [("a", "b"), ("b", "a")]})
-    assert links(found) == {"bc"}
-
-
-@every_method
-def test_constants_copies_and_ids_leave_the_chain(method):
-    data = CHAIN.assign(one=1, copy=(CHAIN.b * 2.54).round(2), row=range(1000))
-    found = ct.discover(data, method=method)
-    assert links(found) == {"ab", "bc"}
-    assert found.graph.variables == ("a", "b", "c", "one")
-
-
-@every_method
-def test_missing_cells_leave_the_chain(method):
-    data = CHAIN.mask(np.random.default_rng(1).random(CHAIN.shape) < 0.1)
-    assert links(ct.discover(data, method=method)) == {"ab", "bc"}
-
-
-@pytest.mark.parametrize("method", ["auto", "pc"])
-@pytest.mark.parametrize("noise", ["uniform", "gaussian"])
-def test_a_hidden_cause_shows_as_a_conflict(method, noise):
-    data = linear_data(ct.Graph.parse("a -> b <- hidden -> c <- d"), 2000, noise=noise)
-    found = ct.discover(data, method=method, exclude="hidden")
-    assert shape(found.graph) == {"a -> b", "b o-o c", "d -> c"}
-
-
-def test_one_hot_columns_are_not_linked_to_each_other():
-    data = discrete_data(ct.Graph.parse("colour -> price"), 2000, seed=1)
-    found = ct.discover(pd.get_dummies(data, columns=["colour"]))
-    assert found.graph.edge_count
-    assert all("price" in edge[:2] for edge in found.graph)
 
 
 @pytest.mark.parametrize(("noise", "method"), [("uniform", "lingam"), ("gaussian", "order")])

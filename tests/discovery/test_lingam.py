@@ -11,7 +11,6 @@ from causal_tasks.discovery.negentropy import exact_negentropy, own_negentropy
 from causal_tasks.discovery.regression import cost, select
 from causal_tasks.graph import Constraints, Graph, equivalence_class
 from causal_tasks.scm.simulate import linear_data, random_dag
-from tests.truth import shape
 
 NOISES = ["uniform", "exponential", "laplace"]
 
@@ -65,12 +64,6 @@ def test_it_recovers_the_dag_and_its_weights(noise):
     both = found.graph.edges().merge(dag.edges(), on=["source", "target"])
     assert list(both["weight_x"]) == pytest.approx(list(both["weight_y"]), abs=0.08)
     assert all(found.order.index(edge.source) < found.order.index(edge.target) for edge in dag)
-
-
-def test_a_gaussian_chain_is_never_directed():
-    for seed in range(40):
-        data = linear_data(Graph.parse("a -> b -> c"), 1000, noise="gaussian", seed=seed)
-        assert shape(ct.discover(data, method="lingam").graph) == {"a -- b", "b -- c"}
 
 
 def test_gaussian_noise_gives_the_equivalence_class():

@@ -7,8 +7,9 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 import causal_tasks as ct
-from benchmarks.effects import CONFOUNDED, TRUTH, confounded, public_effect
+from benchmarks.effects import TRUTH, confounded, public_effect
 from causal_tasks.cli.program import causal
+from tests.inference.asking import ask, holds
 
 KIDNEY = "Z -> T -> R; Z -> R"
 
@@ -19,15 +20,6 @@ def stones():
     groups += [("small", "b", 234, 270), ("large", "b", 55, 80)]
     rows = [(z, t, int(i < cured)) for z, t, cured, count in groups for i in range(count)]
     return pd.DataFrame(rows, columns=["Z", "T", "R"])
-
-
-def ask(data, graph=CONFOUNDED, **options):
-    return ct.effect(data, graph, **{"treatment": "t", "outcome": "y"} | options)
-
-
-def holds(found, truth):
-    low, high = found.interval
-    return abs(found.value - truth) < 0.75 * (high - low) < 0.3 * abs(truth)
 
 
 def test_kidney_stones_are_exact(stones):
@@ -58,55 +50,6 @@ def test_a_curved_dose_response():
     assert holds(ask(data, "z -> t -> y; z -> y", treated=3, control=1), 8)
     assert holds(ask(data, "z -> t -> y; z -> y"), 2)
     assert "outside" in ask(data, "z -> t -> y; z -> y", treated=30, control=1).overlap.verdict
-
-
-def test_both_mediators_in_the_linear_model():
-    hidden, *noise = np.random.default_rng(0).normal(size=(5, 20_000))
-    t = hidden + noise[0]
-    m, r = 2 * t + noise[1], -t + noise[2]
-    data = pd.DataFrame({"t": t, "m": m, "r": r, "y": m + 0.5 * r + 3 * hidden + noise[3]})
-    assert holds(ask(data, "t -> m -> y; t -> r -> y; t <-> y"), 1.5)
-
-
-@pytest.mark.parametrize("discrete", [True, False])
-def test_the_napkin(discrete):
-    def draw(forced=None):
-        rng = np.random.default_rng(0)
-
-        def node(score):
-            noise = rng.logistic(size=100_000)
-            return (score + noise > 1) * 1 if discrete else score + noise
-
-        first, second = node(1), node(1)
-        w = node(2 * first + 2 * second - 1)
-        z = node(2 * w)
-        t = node(2 * z + 2 * first - 1)
-        t = t if forced is None else forced
-        return pd.DataFrame({"w": w, "z": z, "t": t, "y": node(1.5 * t + 3 * second - 1)})
-
-    found = ask(draw(), "w -> z -> t -> y; w <-> t; w <-> y")
-    assert holds(found, draw(1).y.mean() - draw(0).y.mean())
-
-
-@pytest.mark.parametrize("graph", ["t -> y; t <-> y", "t o-o y", "t o-> y", "t o-o a -> y"])
-def test_no_number_without_identification(graph):
-    found = ask(confounded("linear", 100, 0), graph)
-    assert (found.value, found.interval, found.values) == (None, None, [])
-    assert found.reason in str(found)
-
-
-def test_an_undirected_edge_gives_each_effect():
-    found = ask(confounded("dose", 500, 0), "t -- y")
-    assert found.value is None
-    assert found.values == [ask(confounded("dose", 500, 0), "t -> y").value, 0]
-
-
-def test_an_empty_cell_costs_one_row():
-    data = confounded("linear", 1000, 0)
-    data.loc[3, "y"] = np.nan
-    found = ask(data)
-    assert (found.rows, round(found.value)) == (999, TRUTH)
-    assert "1 of 1,000 rows" in str(found)
 
 
 def test_a_wild_cell_does_not_undo_the_adjustment():

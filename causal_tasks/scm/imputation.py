@@ -1,14 +1,15 @@
-"""Better values for missing cells, from a DAG with curves, categories and noise of any shape."""
+"""Values for missing cells, from a DAG with curves, categories and noise of any shape."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from math import prod
 
 import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
-from causal_tasks.discovery.pruning import OrderedDag
 from causal_tasks.kernels import Floats, Ints
 from causal_tasks.scm.mechanisms import MOST_CELLS, Additive, Logistic, Mechanism
 from causal_tasks.scm.noise import Empirical, Normal, choose
@@ -46,21 +47,34 @@ class _Binned(Empirical):
         return grid, np.log(np.convolve(counts, bell, "full")[_BINS // 2 :][:_BINS] + 0.1), width
 
 
-def model_draws(
-    table: Table, dag: OrderedDag, form: str, rng: np.random.Generator, runner: Runner
-) -> Table:
-    """Draw the drawn cells again, column by column, refitting the mechanisms after each sweep.
+def drawn_alone(table: Table, rng: np.random.Generator) -> Table:
+    """A start: each missing cell takes a value from its own column."""
+    values, gaps = table.values.copy(), np.isnan(table.values)
+    for column, missing in zip(values, gaps, strict=True):
+        column[missing] = 0.0 if missing.all() else rng.choice(column[~missing], missing.sum())
+    return Table(table.names, values, table.states, drawn=gaps)
 
-    Fitting to all rows in the end undoes the bias of gaps that depend on other columns.
-    `form` is that of `fit_additive`.
+
+def imputations(
+    table: Table,
+    parents: Sequence[Ints],
+    forms: Sequence[str],
+    rng: np.random.Generator,
+    runner: Runner,
+) -> Iterator[Table]:
+    """Ever new versions of a table, with its drawn cells drawn again given the rest of their row.
+
+    Each takes a few sweeps over the columns. The mechanisms, of the `forms` that `fit` knows, are
+    refitted before each sweep. Fitting them to all rows undoes the bias of gaps that depend on
+    other columns.
     """
     assert table.drawn is not None
     values, drawn = table.values.copy(), table.drawn
     cells = dict(zip(table.names, values, strict=True))
     variables = list(map(Variable, table.names, table.states))
-    families = [[variable, *sorted(causes.tolist())] for variable, causes in enumerate(dag.parents)]
+    families = [[variable, *sorted(causes.tolist())] for variable, causes in enumerate(parents)]
     mechanisms: dict[int, Mechanism] = {}
-    for sweep in range(_SWEEPS):
+    for sweep in count():
         for family in families:
             rows = np.flatnonzero(~drawn[family].any(axis=0))
             if sweep >= _SWEEPS_ON_OBSERVED or len(rows) < _ROWS_PER_MEMBER * len(family):
@@ -68,14 +82,17 @@ def model_draws(
             rows = rows[:: -(-len(rows) // _MOST_FITTING_ROWS)]
             members = [variables[member] for member in family]
             sample = {member.name: cells[member.name][rows] for member in members}
-            mechanisms[family[0]] = _fit(members, sample, form, mechanisms.get(family[0]))
-        for variable in dag.order.tolist():
+            mechanisms[family[0]] = _fit(
+                members, sample, forms[family[0]], mechanisms.get(family[0])
+            )
+        for variable in range(len(families)):
             runner.check()
             children = [mechanisms[family[0]] for family in families if variable in family[1:]]
             gaps = np.flatnonzero(drawn[variable])
             for start in range(0, len(gaps), _CELLS_AT_ONCE):
                 _redraw(mechanisms[variable], children, cells, gaps[start:][:_CELLS_AT_ONCE], rng)
-    return replace(table, values=values)
+        if (sweep + 1) % _SWEEPS == 0:
+            yield replace(table, values=values.copy())
 
 
 def _fit(
@@ -90,7 +107,7 @@ def _fit(
     elif 0 < prod(len(member.states or ()) for member in family) <= MOST_CELLS:
         fitted = fit_table(variable, parents, sample)
     else:
-        fitted = fit_logistic(variable, parents, sample, form="linear")
+        fitted = fit_logistic(variable, parents, sample, form=form)
     if isinstance(fitted, Additive) and not isinstance(fitted.noise, Normal):
         return replace(fitted, noise=_Binned(fitted.noise.values))
     return fitted
@@ -107,16 +124,16 @@ def _redraw(
 
     Keeping the present value among them makes this an exact step of a Markov chain.
     """
-    name, count = own.variable.name, _CANDIDATES if children else 1
+    name, width = own.variable.name, _CANDIDATES if children else 1
     members = {m.name for each in (own, *children) for m in (each.variable, *each.parents)}
-    local = {member: cells[member][rows].repeat(count) for member in members}
-    local[name] = own.apply(local, own.draw(len(rows) * count, rng))
-    candidates = local[name].reshape(len(rows), count)
+    local = {member: cells[member][rows].repeat(width) for member in members}
+    local[name] = own.apply(local, own.draw(len(rows) * width, rng))
+    candidates = local[name].reshape(len(rows), width)
     if children:
         candidates[:, 0] = cells[name][rows]
-    fit = np.zeros(len(rows) * count)
+    fit = np.zeros(len(rows) * width)
     for child in children:
         fit += np.maximum(child.log_likelihood(local, local[child.variable.name]), _IMPOSSIBLE)
-    logs = fit.reshape(len(rows), count)
+    logs = fit.reshape(len(rows), width)
     picks = choose(np.exp(logs - logs.max(axis=1, keepdims=True)), rng)
     cells[name][rows] = candidates[np.arange(len(rows)), picks]
