@@ -1,5 +1,6 @@
 """Batches on a `distributed` scheduler."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -118,7 +119,7 @@ class ClusterRunner(Runner):
 
         Thread(target=wait, name="causal-cluster", daemon=True).start()
         results: dict[int, Any] = {}
-        last_staffed = monotonic()
+        finished, last_staffed = itertools.count(1), monotonic()
         while len(results) < count:
             if limit.is_long_past and arrivals.empty():
                 given_up.set()
@@ -137,7 +138,7 @@ class ClusterRunner(Runner):
                 raise arrival
             results[arrival[0]], last_staffed = arrival[1], monotonic()
             if arrival[1] is not Late.BATCH:
-                report(len(results))
+                report(next(finished))
         return [results.get(number, Late.BATCH) for number in range(count)]
 
     def _results(self, submit: _Submit, count: int) -> Iterator[tuple[int, Any]]:
@@ -183,6 +184,11 @@ class _Job(Generic[Shared, Batch, Result]):
         self, function: Callable[[Shared, Batch], Result], batch: Batch, limit: deadline.Deadline
     ) -> None:
         self._function, self._batch, self._limit = function, batch, limit
+        self._token = uuid4().hex
+
+    def __dask_tokenize__(self) -> object:
+        """Dask would hash its pickle, which changes as the deadline nears."""
+        return self._token
 
     def run(self, parcel: Parcel) -> Result | Late:
         worker = get_worker()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from functools import cache, partial
+from itertools import count
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
@@ -48,11 +49,12 @@ class ThreadRunner(Runner):
             for number, batch in enumerate(batches)
         }
         results: dict[int, Result | Late] = {}
+        finished = count(1)
 
         def keep(key: tuple[str, int], result: Result | Late, *_: object) -> None:
             results[-key[1]] = result
             if result is not Late.BATCH and not stopped.is_set():
-                report(len(results))
+                report(next(finished))
 
         after_each = (None, None, None, keep, None)
         work = partial(get, tasks, list(tasks), num_workers=self._threads, callbacks=[after_each])

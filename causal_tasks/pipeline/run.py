@@ -13,6 +13,7 @@ import pandas as pd
 from causal_tasks.compute import Progress, Runner
 from causal_tasks.data import Data, describe_source
 from causal_tasks.errors import InputError
+from causal_tasks.notes import is_cut_short
 from causal_tasks.pipeline import stages
 from causal_tasks.pipeline.analysis import Plan, add_evidence, analyse, find_clusters
 from causal_tasks.pipeline.checkpoint import Checkpoint
@@ -38,7 +39,8 @@ def discover(data: Data, *, out: Location | None = None, **settings: Any) -> Dis
         run there. `load` opens it again. By default nothing is written.
     method : str, default "auto"
         `auto` picks from the data, and a note says why. The others are `order`, `pc`, `lingam`,
-        `cam`, `anm`, `continuous`, `equal-variance`, `fci`, `var-lingam`, `rcd` and `cam-uv`.
+        `cam`, `anm`, `neural`, `continuous`, `equal-variance`, `fci`, `var-lingam`, `rcd` and
+        `cam-uv`.
     alpha : float, default 0.01
         The error rate of each test. Lower draws fewer edges.
     test : {"auto", "fisher-z", "g-squared", "mixed", "rank", "kernel"}
@@ -57,6 +59,9 @@ def discover(data: Data, *, out: Location | None = None, **settings: Any) -> Dis
         are learnt. If `data` is an array, it may be an array that begins with the same columns.
     bootstrap : int, default 0
         Resamples to run, which give each edge a confidence.
+    time_limit : float, optional
+        Seconds for the search and the bootstrap. `pc`, `fci`, `order` and the bootstrap then give
+        what they have, with a note of the kind `unfinished`; other methods raise `InputError`.
     seed : int, default 0
         Fixes every random choice.
     columns, exclude : a name, or a list of names
@@ -162,7 +167,7 @@ class Pipeline:
         given = (inputs.dataset, self.settings, inputs.knowledge)
         place = Settings(threads=1) if self.is_serial else self.settings
         progress = (lambda label, done, total: None) if self.is_serial else self.progress
-        with closing(Connection(place, progress)) as connection:
+        with closing(Connection(place, progress, self.settings.time_limit)) as connection:
 
             def compute(name: str, work: Callable[[Runner], T]) -> T:
                 return self._stage(name, lambda: connection.lend(work))
@@ -174,7 +179,11 @@ class Pipeline:
             if self.settings.bootstrap and found.resamples is None:
                 found = compute("bootstrap", partial(add_evidence, found, *given, plan))
                 checkpoint.keep(found)
-            if not with_tallies or self.settings.bootstrap >= RESAMPLES:
+            if (
+                not with_tallies
+                or is_cut_short(found.notes)
+                or self.settings.bootstrap >= RESAMPLES
+            ):
                 return found, None
             return found, compute("tally", partial(self._tally, found, inputs, plan))
 

@@ -19,6 +19,7 @@ Method = Literal[
     "fci",
     "cam",
     "anm",
+    "neural",
     "continuous",
     "equal-variance",
     "var-lingam",
@@ -75,6 +76,12 @@ class Settings(BaseModel):
         le=100_000,
         description="Resamples to run, which give each edge a confidence.",
     )
+    time_limit: float | None = Field(
+        default=None,
+        gt=0,
+        allow_inf_nan=False,
+        description="Seconds for the search and the bootstrap. A result cut short says so.",
+    )
     seed: int = Field(default=0, ge=0, description="Fixes every random choice.")
     columns: list[str] = Field(default=[], description="Analyse only these columns.")
     exclude: list[str] = Field(default=[], description="Leave these columns out.")
@@ -102,6 +109,13 @@ class Settings(BaseModel):
         if count is True:
             raise ValueError("it should be a number of resamples, such as 100")
         return count
+
+    @field_validator("time_limit", mode="before")
+    @classmethod
+    def _refuse_truth(cls, seconds: object) -> object:
+        if isinstance(seconds, bool):
+            raise ValueError("it should be a number of seconds, such as 600")
+        return seconds
 
     @field_validator("columns", "exclude", "categorical", "continuous", mode="before")
     @classmethod

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import NamedTuple
 
 from causal_tasks.graph import Edge, EdgeKind, Graph
+from causal_tasks.notes import is_cut_short
 from causal_tasks.report.clusters import Overview, opening_overview
 from causal_tasks.report.wording import counted
 from causal_tasks.results import Run
@@ -29,6 +30,7 @@ _METHOD_NAMES = {
     "order": "The order search",
     "cam": "CAM",
     "anm": "ANM",
+    "neural": "The neural method",
     "continuous": "Continuous optimisation",
     "equal-variance": "The equal-variance method",
     "var-lingam": "VAR-LiNGAM",
@@ -57,6 +59,7 @@ _ASSUMPTIONS = {
     "anm": "that no unmeasured variable drives two measured ones, that there is no feedback, "
     "and that each variable is a smooth function of its causes plus independent noise",
 }
+_ASSUMPTIONS["neural"] = _ASSUMPTIONS["anm"]
 
 
 class Entry(NamedTuple):
@@ -105,7 +108,7 @@ def summarise(run: Run) -> Summary:
     rankings = [_links(run), *_causes_and_outcomes(graph)]
     overview = opening_overview(run)
     return Summary(
-        headline=_headline(graph),
+        headline="Cut short. " * is_cut_short(found.notes) + _headline(graph),
         method=[f"{ran}.", *(note.message for note in plain if note.kind == "choice")],
         clusters=_clusters(overview) if overview else "",
         doubts=[*(note.message for note in found.notes if note.is_doubt), *_shaky(graph)],

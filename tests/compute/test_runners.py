@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import causal_tasks as ct
-from causal_tasks.compute import Runner, connect
+from causal_tasks.compute import Deadline, OutOfTime, Runner, connect, until
 from causal_tasks.compute.cluster import ClusterRunner
 from causal_tasks.errors import ServiceError
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
@@ -111,3 +111,64 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(ServiceError, match=address), connect(address):
             pass
+
+
+def test_the_deadline_reaches_batches_and_finished_ones_are_kept(where):
+    def work(_, batch):
+        try:
+            while batch:
+                Runner().check()
+                time.sleep(0.01)
+        except OutOfTime:
+            return "partial"
+        return "whole"
+
+    with connect(**where) as runner:
+        runner.map(work, None, [0, 0], label="", seconds=1)  # the workers load the code
+        with until(Deadline(0.5)):
+            results = runner.map_in_time(work, None, range(50), label="", seconds=1)
+            with pytest.raises(OutOfTime):
+                runner.map(work, None, [0], label="", seconds=1)
+    assert results[0] == "whole"
+    assert set(results[1:]) == {"partial"}
+    assert len(results) < 50
+
+
+def test_a_batch_that_ignores_the_deadline_is_left_behind(where, tmp_path, monkeypatch):
+    def work(folder, batch):
+        while batch and not (folder / "released").exists():
+            time.sleep(0.01)
+        return batch
+
+    if where.get("threads") == 1:
+        pytest.skip("a serial runner has nobody to leave it")
+    monkeypatch.setattr("causal_tasks.compute.deadline._LINGER_SECONDS", 0)
+    try:
+        with connect(**where) as runner, until(Deadline(0.5)):
+            assert 1 not in runner.map_in_time(work, tmp_path, [0, 1], label="", seconds=1)
+    finally:
+        (tmp_path / "released").touch()
+
+
+def test_code_that_never_checks_can_be_watched():
+    def spin():
+        while True:
+            (lambda: None)()
+
+    with pytest.raises(OutOfTime), until(Deadline(0.01)), Runner().watching():
+        spin()
+
+
+def test_a_long_step_is_foretold_before_it_starts(where, capsys):
+    with connect(**where) as runner:
+        runner.map(np.multiply, 3, range(4), label="Tripling", seconds=6 * 86400)
+    days = 6 if where.get("threads") == 1 else 3
+    assert f"Tripling needs about {days} days." in capsys.readouterr().err
+
+
+def test_a_step_that_proves_slow_is_foretold_once(monkeypatch):
+    seen = []
+    monkeypatch.setattr("causal_tasks.compute.progress.monotonic", lambda: 60 * seen[-1][1])
+    list(Runner(lambda *step: seen.append(step)).steps(65, "Ordering"))
+    [sentence] = [label for label, _, total in seen if not total]
+    assert sentence.startswith("Ordering needs about 60 minutes more.")

@@ -35,7 +35,7 @@ def test_the_search_is_as_good_as_trying_every_order(draw, seed):
         )
         for order in permutations(range(6))
     )
-    assert total(score, search(problem, Runner()).parents) <= best + 1e-3
+    assert total(score, search(problem, Runner())[0].parents) <= best + 1e-3
 
 
 @given(st.integers(0, 1000), st.integers(1, 20))
