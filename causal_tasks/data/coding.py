@@ -20,18 +20,21 @@ class Coding:
     codes: dict[Any, float] | None = None
     blanks: tuple[float, ...] = ()
     unit: str = ""
+    decimal: str | None = None
 
     @classmethod
-    def learn(cls, cells: "pd.Series[Any]", typed: Floats, *, is_category: bool) -> "Coding":
+    def learn(
+        cls, cells: "pd.Series[Any]", typed: Floats, decimal: str | None, *, is_category: bool
+    ) -> "Coding":
         """From the same cells before and after typing."""
         name = str(cells.name)
         if is_category:
             firsts = np.flatnonzero(~cells.duplicated() & cells.notna())
             return cls(name, dict(zip(cells.iloc[firsts], typed[firsts].tolist(), strict=True)))
         numbers = np.empty(len(cells))
-        unit = read_amounts(cells, numbers)
+        unit = read_amounts(cells, numbers, decimal)
         blanks = np.unique(numbers[np.isnan(typed) & ~np.isnan(numbers)])
-        return cls(name, None, tuple(blanks.tolist()), unit)
+        return cls(name, None, tuple(blanks.tolist()), unit, decimal)
 
     def apply(self, cells: "pd.Series[Any]", out: Floats) -> None:
         if self.codes is not None:
@@ -41,7 +44,7 @@ class Coding:
             out[:] = np.array([*(self.codes[label] for label in labels), np.nan])[places]
             return
         try:
-            unit = read_amounts(cells, out)
+            unit = read_amounts(cells, out, self.decimal)
         except InputError as error:
             raise InputError(f"Counting from row {cells.index[0] + 1:,}: {error}") from None
         if unit and unit != self.unit:
@@ -51,11 +54,11 @@ class Coding:
             out[out == blank] = np.nan
 
 
-def read_amounts(cells: "pd.Series[Any]", out: Floats) -> str:
+def read_amounts(cells: "pd.Series[Any]", out: Floats, decimal: str | None) -> str:
     """Fill `out`, and return the unit in which the numbers were written."""
     if copy_numbers(cells, out):
         return ""
-    column = read_column(str(cells.name), cells, None, "continuous")
+    column = read_column(str(cells.name), cells, decimal, "continuous")
     if column.numbers is None:
         raise InputError(f"Column {cells.name!r} should hold numbers. Correct or exclude it.")
     column.spread(column.numbers, out)

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,7 +26,7 @@ _HEAD_LINES = 40
 _LONGEST_HEAD = 2**25
 _SAMPLE_LINES = 250
 _BATCH_CELLS = 2**20
-_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 cp932 gb18030 cp949"
+_ENCODINGS = "cp1252 cp1250 cp1251 cp932 gb18030 cp949"
 _WESTERN = "cp1252"
 _FOREIGN_WORD = re.compile(rb"[A-z]{0,20}[\x80-\xff][@-\xff]*")
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
@@ -46,10 +47,22 @@ class Source:
     decimal: str | None = None
     marks: frozenset[str] = frozenset()
 
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Source":
+        """A frame from elsewhere. As in a file, numbers in text share their decimal mark."""
+        places = [at for at, dtype in enumerate(frame.dtypes.tolist()) if _is_text(dtype)]
+        cells = frame.iloc[:_HEAD_LINES, places].to_numpy().ravel() if places else ()
+        return cls(frame, decimal=decimal_mark({cell for cell in cells if isinstance(cell, str)}))
+
+
+def _is_text(dtype: object) -> bool:
+    return isinstance(dtype, pd.StringDtype | pd.ArrowDtype) or dtype == "object"
+
 
 def read_delimited(path: Path, separator: str | None = None) -> Source:
     head, size = _read_head(path), path.stat().st_size
-    text, encoding = _decode(head)
+    encoding = _encoding_of(head, is_whole=len(head) == size)
+    text = codecs.getincrementaldecoder(encoding)("replace").decode(head)
     if 50 * len(_CONTROL.findall(text)) > len(text):
         raise InputError("It is not a table in CSV, TSV, Parquet or Excel format.")
     lines = list(islice(io.StringIO(text, newline=None), _SAMPLE_LINES))
@@ -69,7 +82,9 @@ def read_delimited(path: Path, separator: str | None = None) -> Source:
         with suppress(pa.ArrowInvalid, UnicodeError):
             table = _parse(path, encoding, layout, types, decimal, line_bytes)
     if table is None or _hides_marks(table, marks):
-        table = _parse_by_row(path, layout)
+        content = path.read_bytes()
+        encoding = _encoding_of(content, is_whole=True)  # a plain head may have hidden it
+        table = _parse_by_row(content, encoding, layout)
     table = _without_empty_rows(table)
     rows = table.num_rows
     table = _without_foot(table)
@@ -79,7 +94,7 @@ def read_delimited(path: Path, separator: str | None = None) -> Source:
 
 
 def _read_head(path: Path) -> bytes:
-    """The first lines of a file, ending between two characters."""
+    """The first lines of a file."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         while max(head.count(b"\n"), head.count(b"\r")) < _HEAD_LINES and len(head) < _LONGEST_HEAD:
@@ -91,25 +106,25 @@ def _read_head(path: Path) -> bytes:
     end = max(head.rfind(b"\n"), head.rfind(b"\r"))
     if end < 0:
         raise InputError(f"Its first line is longer than the limit of {_LONGEST_HEAD >> 20} MB.")
-    return head[: end - end % 4 if b"\0" in head[:8] else end]
+    return head[:end]
 
 
-def _decode(content: bytes) -> tuple[str, str]:
-    """The text and its encoding."""
-    if b"\0" not in content[:8]:
-        with suppress(UnicodeError):
-            return content.decode("utf-8-sig"), "utf-8"
+def _encoding_of(content: bytes, *, is_whole: bool) -> str:
+    """Unicode if the bytes allow it, and otherwise the likeliest Windows code page."""
+    with suppress(UnicodeError):
+        encoding = json.detect_encoding(content)
+        codecs.getincrementaldecoder(encoding)().decode(content, is_whole)
+        return encoding
     from charset_normalizer import from_bytes
 
     # Digits would drown the few words that tell one encoding from another.
-    words = content if b"\0" in content[:8] else b" ".join(_FOREIGN_WORD.findall(content)[:500])
+    words = b" ".join(word[0] for word in islice(_FOREIGN_WORD.finditer(content), 500))
     plausible = [
         name
         for match in from_bytes(words, cp_isolation=_ENCODINGS.split())
         for name in match.could_be_from_charset
     ]
-    encoding = plausible[0] if plausible and _WESTERN not in plausible else _WESTERN
-    return content.decode(encoding, errors="replace"), encoding
+    return plausible[0] if plausible and _WESTERN not in plausible else _WESTERN
 
 
 def _column_type(cells: Row, decimal: str | None) -> pa.DataType:
@@ -137,7 +152,7 @@ def _parse(
             pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows=layout.first_line,
-                encoding=codecs.lookup(encoding).name,
+                encoding=encoding.removesuffix("-sig"),  # Arrow skips the mark itself
                 block_size=min(max(2**20, 200 * line_bytes), _LONGEST_HEAD),
             ),
             pyarrow.csv.ParseOptions(
@@ -165,10 +180,9 @@ def _hides_marks(table: pa.Table, known: frozenset[str]) -> bool:
     )
 
 
-def _parse_by_row(path: Path, layout: Layout) -> pa.Table:
-    """Every cell as text. The encoding is judged anew, since a plain head may have hidden it."""
-    text, _ = _decode(path.read_bytes())
-    lines = (line.group() for line in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text))
+def _parse_by_row(content: bytes, encoding: str, layout: Layout) -> pa.Table:
+    """Every cell as text."""
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
     rows = _even_rows(split_rows(lines, layout.separator), layout)
     schema = pa.schema((str(column), pa.string()) for column in range(len(layout.sample)))
     batches = []

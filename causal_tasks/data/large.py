@@ -70,13 +70,14 @@ def _load(partitions: Partitions, choice: Choice, seed: int, runner: Runner) -> 
     frame = partitions.reduce(
         partial(Sample.of, draw), Sample.merge, names, counts, runner, "Reading rows"
     ).frame()
-    dataset = type_source(Source(frame), partitions.names, choice, rows=rows)
+    source = Source.of(frame)
+    dataset = type_source(source, partitions.names, choice, rows=rows)
     typed = dataset.table
     if draw.size == rows or not typed.names:
         return dataset
     drawn = draw.between(0, rows)
     even = typed.take_rows(np.searchsorted(frame.index, drawn))
-    reducer = Reducer(frame, typed, even, draw)
+    reducer = Reducer(source, typed, even, draw)
     totals = partitions.reduce(
         reducer, Totals.merge, list(typed.names), counts, runner, "Summing over all rows"
     )

@@ -10,6 +10,7 @@ MAX_STATES = 250
 MAX_BYTES = 32 * 2**30
 MAX_EXPANSION = 250
 FREE_EXPANSION = 100 * 2**20
+FREE_CELL_BYTES = 64
 MAX_SHEET_CELLS = 50_000_000
 MIN_ROWS = 10
 # Partitioned data of more cells are not loaded, but reduced to totals and a sample.
@@ -42,11 +43,14 @@ def check_shape(rows: int, columns: int) -> None:
             )
 
 
-def check_unpacked(size: int, packed: int) -> None:
-    """Refuse `size` bytes that came out of a file of `packed` bytes, if they are too many."""
-    limit = min(MAX_BYTES, max(FREE_EXPANSION, MAX_EXPANSION * packed))
+def check_unpacked(size: int, packed: int, cells: int = 0) -> None:
+    """Refuse `size` bytes that came out of a file of `packed` bytes, if they are too many.
+
+    Parquet can pack a sound table of few states much tighter, so its `cells` count too.
+    """
+    limit = min(MAX_BYTES, max(FREE_EXPANSION, MAX_EXPANSION * packed, FREE_CELL_BYTES * cells))
     if size > limit:
         raise InputError(
             f"It holds more than {limit / 2**20:,.0f} MB once unpacked, which is the limit for "
-            "a file of its size. Unpack it yourself, or use a part of it."
+            "a file of its size. Save it as a plain CSV file, or use a part of it."
         )

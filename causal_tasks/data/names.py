@@ -4,26 +4,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from causal_tasks.errors import unknown
+from causal_tasks.graph.spellings import Spellings
 
 
-class ColumnNames:
-    """Finds columns, forgiving spaces around a name, and parting several names at commas.
+class ColumnNames(Spellings):
+    """Finds columns, forgiving small slips in a name, and parting several names at commas.
 
     >>> ColumnNames(["age", "weight, kg", "sex"]).find(["age, weight, kg", " sex"])
     ['age', 'weight, kg', 'sex']
     """
 
     def __init__(self, columns: Sequence[str]) -> None:
+        super().__init__(columns)
         self._columns = columns
 
     def find(self, names: Iterable[object]) -> list[str]:
         """The columns as the table spells them. An unknown name is an InputError."""
         texts = [names] if isinstance(names, str) else map(str, names)
         return [column for text in texts for column in self._split(text)]
-
-    def match(self, name: str) -> str | None:
-        """The one column of that name, if there is any."""
-        return self._spellings.get(name, self._spellings.get(name.strip()))
 
     def _split(self, text: str) -> Iterator[str]:
         """The longest name wins, so one that holds a comma is not taken for its parts."""
@@ -37,11 +35,6 @@ class ColumnNames:
                 if parts[start].strip() or not text.strip(", "):
                     raise unknown("column", parts[start].strip(), self._columns)
             start = stop
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        stripped = {name.strip(): name for name in self._columns}
-        return stripped | {name: name for name in self._columns}
 
     @cached_property
     def _most_parts(self) -> int:

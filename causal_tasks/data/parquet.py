@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from causal_tasks.data.limits import MAX_BYTES, check_shape, check_unpacked
+from causal_tasks.data.limits import check_shape, check_unpacked
 from causal_tasks.errors import InputError
 
 _PIECE_CELLS = 2**24
@@ -59,10 +60,43 @@ def read_parquet(path: str, system: Any) -> pd.DataFrame:
     dataset = open_parquet(path, system)
     parts = [part.metadata for part in dataset.get_fragments()]
     check_shape(sum(part.num_rows for part in parts), len(dataset.schema))
-    groups = (part.row_group(at) for part in parts for at in range(part.num_row_groups))
-    check_unpacked(sum(group.total_byte_size for group in groups), MAX_BYTES)
+    _check_size(list(dataset.get_fragments()), dataset.schema.names)
     frame: pd.DataFrame = dataset.to_table().to_pandas()
     return frame
+
+
+def _check_size(fragments: Sequence[Any], names: Sequence[str]) -> None:
+    """Refuse what would unpack too far: first by the files' own figures, then by their texts."""
+    packed = size = cells = 0
+    for fragment in fragments:
+        for group in fragment.row_groups:
+            chunks = [group.metadata.column(at) for at in range(group.metadata.num_columns)]
+            packed += sum(chunk.total_compressed_size for chunk in chunks)
+            size += sum(chunk.total_uncompressed_size for chunk in chunks)
+            cells += group.num_rows * len(chunks)
+    check_unpacked(size, packed, cells)
+    check_unpacked(sum(_text_bytes(fragment, names) for fragment in fragments), packed, cells)
+
+
+def _text_bytes(fragment: Any, names: Sequence[str]) -> int:
+    """A text is stored once however many rows hold it, so count it without spelling them out."""
+    from pyarrow.parquet import ParquetFile
+
+    wanted, size = set(names), 0
+    leaves = map(fragment.metadata.schema.column, range(fragment.metadata.num_columns))
+    texts = [
+        leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path in wanted
+    ]
+    if texts:
+        with fragment.open() as stream:
+            file = ParquetFile(stream, metadata=fragment.metadata, read_dictionary=texts)
+            groups = [group.id for group in fragment.row_groups]
+            for batch in file.iter_batches(2**20, groups, texts, use_threads=False):
+                for column in batch.columns:
+                    if pa.types.is_dictionary(column.type):
+                        lengths = pc.binary_length(column.dictionary).take(column.indices)
+                        size += pc.sum(lengths, min_count=0).as_py()
+    return size
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +121,7 @@ class Piece:
         fragment = ParquetFileFormat().make_fragment(
             self.path, self.system, self.folder_values, row_groups=self.groups
         )
+        _check_size([fragment], names)
         streaming = ParquetFragmentScanOptions(
             pre_buffer=False, use_buffered_stream=True, buffer_size=2**20
         )

@@ -96,7 +96,7 @@ def _telling_places(cells: "pd.Series[Any]") -> Iterator[Ints]:
         # A fault in the text is reported by the second pass, which knows the column's type.
         with suppress(InputError):
             numbers = np.empty(len(cells))
-            read_amounts(cells, numbers)
+            read_amounts(cells, numbers, None)
             yield _extremes(numbers, SENTINELS)
 
 

@@ -73,6 +73,13 @@ def describe_source(data: Data) -> str:
     return without_secrets(location)
 
 
+def local_path(location: str | os.PathLike[str]) -> Path:
+    """With `~` expanded where it stands for a home, and kept where it only starts a name."""
+    if "\0" in os.fspath(location):
+        raise InputError(f"The path {location!r} holds a null character.")
+    return Path(os.path.expanduser(location))  # noqa: PTH111, as pathlib would raise
+
+
 def name_source(data: Data) -> str:
     """A short name for the data: its file's, or its folder's if the file is only called data.
 
@@ -81,7 +88,7 @@ def name_source(data: Data) -> str:
     """
     shown = describe_source(data)
     if isinstance(data, str | os.PathLike) and "://" not in os.fspath(data):
-        shown = os.path.normpath(Path(data).expanduser().absolute())
+        shown = os.path.normpath(local_path(data).absolute())
     *folders, file = re.split(r"[/\\]+", shown.rstrip("/"))
     is_anonymous = file.lower().partition(".")[0] == "data" and len(folders) > 1
     return folders[-1] if is_anonymous else file
@@ -90,14 +97,14 @@ def name_source(data: Data) -> str:
 def open_source(data: Data) -> Source:
     """The data as a frame with distinct text names. It may share memory with `data`."""
     if isinstance(data, pd.DataFrame):
-        source = Source(data)
+        source = Source.of(data)
     elif isinstance(data, np.ndarray):
         source = Source(_array_frame(data))
     elif isinstance(data, str | os.PathLike):
         source = _read_location(os.fspath(data))
     elif is_dask_frame(data):
         check_shape(len(data), len(data.columns))
-        source = Source(data.compute())
+        source = Source.of(data.compute())
     else:
         raise InputError(
             f"Expected a DataFrame, a 2-D array, a path or a URL, not {type(data).__name__}."
@@ -128,7 +135,7 @@ def _read_location(location: str) -> Source:
         with TemporaryDirectory(prefix="causal-") as scratch:
             if remote:
                 return _read_url(location, Path(scratch))
-            path = Path(location).expanduser()
+            path = local_path(location)
             if path.is_dir() or is_glob(str(path), LocalFileSystem()):
                 return _read_parquet(path.absolute().as_posix())
             return _read_file(path, Path(scratch))
@@ -224,4 +231,4 @@ def _spool(stream: IO[bytes], target: Path, packed: int) -> Path:
 
 
 def _read_parquet(path: str, system: object = None) -> Source:
-    return Source(read_parquet(path, system or LocalFileSystem()))
+    return Source.of(read_parquet(path, system or LocalFileSystem()))

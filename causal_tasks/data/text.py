@@ -109,13 +109,15 @@ def _tidy(label: str) -> str:
 
 
 def identity(label: State) -> State:
-    """Male and male are one state, but the genotypes Aa and aa are two."""
+    """Male, male and male. are one state, but the genotypes Aa and aa are two."""
     if not isinstance(label, str):
         return label
+    if not label.isascii():
+        label = unicodedata.normalize("NFKC", label)
     folded = label.lower()
     is_word = len(set(filter(str.isalpha, folded))) > 2 or folded == "no"
     usual_case = label in (folded, label.upper(), label.title(), label.capitalize())
-    return folded if is_word and usual_case else label
+    return folded.removesuffix(".") if is_word and usual_case else label
 
 
 def _with_numbers(

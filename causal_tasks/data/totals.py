@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from causal_tasks.data.coding import Coding
+from causal_tasks.data.delimited import Source
 from causal_tasks.data.moments import Moments, moments_of
 from causal_tasks.data.sampling import Draw
 from causal_tasks.data.table import Table
@@ -40,10 +41,10 @@ class Totals:
 class Reducer:
     """Turns a chunk of raw rows into `Totals`, given the typed sample and its even part."""
 
-    def __init__(self, frame: pd.DataFrame, typed: Table, even: Table, draw: Draw) -> None:
+    def __init__(self, source: Source, typed: Table, even: Table, draw: Draw) -> None:
         self._draw = draw
         self._codings = [
-            Coding.learn(frame[name], cells, is_category=bool(states))
+            Coding.learn(source.frame[name], cells, source.decimal, is_category=bool(states))
             for name, cells, states in zip(typed.names, typed.values, typed.states, strict=True)
         ]
         self._empty = list(map(Tally.fitting, typed.values, typed.states))

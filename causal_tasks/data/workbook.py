@@ -11,6 +11,10 @@ from causal_tasks.data.limits import MAX_SHEET_CELLS, check_unpacked
 from causal_tasks.errors import InputError, listed
 from causal_tasks.notes import Note
 
+_SHARED_TEXTS = re.compile(r"sharedStrings\.xml$", re.IGNORECASE)
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,9})(\d{1,12})"[^<>/]*>')
+_TEXT_CELL = re.compile(rb' t="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,12})')
+
 
 def read_workbook(path: Path, scratch: Path) -> Source:
     """Read the visible sheet that has most cells."""
@@ -53,16 +57,29 @@ def _spell(cell: object) -> object:
 
 
 def _check_size(path: Path) -> None:
-    """A sheet is held as a full rectangle, so one stray cell far away can fill the memory."""
+    """A sheet is held as a full rectangle, with a copy of a shared text in each of its cells.
+
+    So one stray cell far away can fill the memory. The size that a sheet declares is no guide:
+    some programs leave it out, and Excel counts cells that only have a format.
+    """
+    packed = path.stat().st_size
     with zipfile.ZipFile(path) as archive:
-        check_unpacked(sum(part.file_size for part in archive.infolist()), path.stat().st_size)
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_SHEET_CELLS:
-                    raise InputError(
-                        f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the "
-                        f"limit of {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save as CSV."
-                    )
+        check_unpacked(sum(part.file_size for part in archive.infolist()), packed)
+        names = archive.namelist()
+        shared = b"".join(archive.read(name) for name in names if _SHARED_TEXTS.search(name))
+        lengths = [len(text) for text in re.split(rb"[/:]si>(?=\s*<(?:\w+:)?si>)", shared)]
+        for name in names:
+            sheet = archive.read(name)  # which also proves that the part is no larger than it says
+            letters, row = b"", 0
+            for cell in _FILLED_CELL.finditer(sheet):
+                if (len(cell[1]), cell[1]) > (len(letters), letters):
+                    letters = cell[1]
+                row = max(row, int(cell[2]))
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
+            if width * row > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet reaches to cell {letters.decode()}{row}, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or save as CSV."
+                )
+            numbers = (int(cell[1]) for cell in _TEXT_CELL.finditer(sheet))
+            check_unpacked(sum(lengths[at] for at in numbers if at < len(lengths)), packed)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from causal_tasks.errors import InputError, listed, unknown
+from causal_tasks.graph.spellings import Spellings
 
 Arrow = tuple[int, int]
 
@@ -117,18 +118,14 @@ class Constraints:
 
 
 class _Numbering:
-    """Finds a name, forgiving stray spaces where the match is plain."""
-
     def __init__(self, names: Sequence[str]) -> None:
-        self._exact = {name: position for position, name in enumerate(names)}
+        self._positions = {name: position for position, name in enumerate(names)}
+        self._spellings = Spellings(names)
 
     def __call__(self, name: str) -> int:
-        if name in self._exact:
-            return self._exact[name]
-        alike = [known for known in self._exact if known.strip() == name.strip()]
-        if len(alike) != 1:
-            raise InputError(f"In the knowledge: {unknown('column', name, self._exact)}")
-        return self._exact[alike[0]]
+        if (known := self._spellings.match(name, any_case=True)) is None:
+            raise InputError(f"In the knowledge: {unknown('column', name, self._positions)}")
+        return self._positions[known]
 
 
 def _check_required(constraints: Constraints, names: Sequence[str], *, analysed: int) -> None:

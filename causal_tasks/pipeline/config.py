@@ -12,6 +12,7 @@ from zoneinfo import available_timezones
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from causal_tasks.data.sources import local_path
 from causal_tasks.errors import InputError, unknown
 from causal_tasks.pipeline.setting_files import read_setting_file
 from causal_tasks.pipeline.settings import FILE_SETTINGS, Settings, parse_settings
@@ -145,10 +146,10 @@ def _resolved(path: str, config: str, *, is_pattern: bool = False) -> str:
         return path
     if "://" in config:
         return f"{config.rpartition('/')[0]}/{path}"
-    folder = Path(config).expanduser().absolute().parent
-    plain = folder / Path(path).expanduser()
+    folder = local_path(config).absolute().parent
+    plain = folder / local_path(path)
     if is_pattern and re.search(r"[*?\[]", path) and not plain.exists():
-        return str(Path(glob.escape(str(folder))) / Path(path).expanduser())
+        return str(Path(glob.escape(str(folder))) / local_path(path))
     return str(plain)
 
 

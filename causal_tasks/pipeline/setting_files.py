@@ -1,14 +1,15 @@
 """Settings that may be kept in a JSON or TOML file: prior knowledge, and groups."""
 
+import io
 import json
 import tomllib
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import fsspec
 
 from causal_tasks.data import describe_source
+from causal_tasks.data.sources import local_path
 from causal_tasks.errors import InputError, listed
 from causal_tasks.graph import Knowledge
 from causal_tasks.pipeline.settings import Groups, parse_groups
@@ -42,7 +43,7 @@ def read_setting_file(
     name, most_bytes = describe_source(location), most_bytes or MOST_BYTES
     try:
         url = "://" in location
-        with fsspec.open(location) if url else Path(location).expanduser().open("rb") as file:
+        with fsspec.open(location) if url else local_path(location).open("rb") as file:
             content = file.read(most_bytes + 1)
     except Exception as error:  # each remote file system has errors of its own
         reason = getattr(error, "strerror", None) or type(error).__name__
@@ -53,11 +54,17 @@ def read_setting_file(
         )
     language = "TOML" if toml or name.lower().endswith(".toml") else "JSON"
     try:
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
         if language == "TOML":
-            return tomllib.loads(content.decode("utf-8-sig"))
-        return json.loads(content, object_pairs_hook=_without_repeats)
+            return tomllib.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except UnicodeError:
+        raise InputError(f"The {setting} file {name} is not UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The {setting} file {name} is not valid {language}: {error}.") from None
+        hint = " Write a Windows path with / in place of each \\." if b":\\" in content else ""
+        raise InputError(
+            f"The {setting} file {name} is not valid {language}: {error}.{hint}"
+        ) from None
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:

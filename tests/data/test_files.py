@@ -16,7 +16,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from causal_tasks.data import check, describe_source, fingerprint, limits, load
+import causal_tasks as ct
+from causal_tasks.data import (
+    Choice,
+    check,
+    describe_source,
+    fingerprint,
+    limits,
+    load,
+    load_any_size,
+)
 from causal_tasks.errors import InputError, ServiceError
 
 rng = np.random.default_rng(0)
@@ -146,8 +155,54 @@ def test_na_is_a_state_unless_numbers_use_it(write, padding):
 
 def test_what_the_first_lines_hide_is_still_read(write):
     text = "word,x\n" + "a,1\nb,20\n" * 20_000 + 'crème,"1,234.5"\n'
-    table = load(write(text.encode("cp1252"))).table
-    assert (table.states[0], table.values[1, -1]) == (("a", "b", "crème"), 1234.5)
+    dataset = load(write(text.encode("cp1252")))
+    assert (dataset.table.states[0], dataset.table.values[1, -1]) == (("a", "b", "crème"), 1234.5)
+    assert "cp1252" in str(dataset.notes[0])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_long_utf_16_may_start_in_any_script(write, encoding):
+    table = load(write(("\ufeff東京の人口,b\n" + "1.5,2\n3.5,7\n" * 9000).encode(encoding))).table
+    assert (table.names, table.rows) == (("東京の人口", "b"), 18_000)
+
+
+def test_a_state_may_be_typed_carelessly(write):
+    assert_clean(write(TEXT.replace("Zürich", "Zürich.", 1)))
+
+
+def test_text_in_a_frame_shares_its_decimal_mark(small_limits):
+    import dask.dataframe as dd
+
+    clean = pd.concat([CLEAN[["price", "sold"]]] * 100, ignore_index=True)
+    frame = pd.DataFrame(
+        {"price": clean.price.map("{:,.2f}".format), "sold": clean.sold.map("{:,}".format)}
+    )
+    np.testing.assert_array_equal(load(frame).table.values, clean.T)
+    whole = load_any_size(dd.from_pandas(frame, 3), Choice()).table.whole
+    assert whole.moments.mean == pytest.approx(clean.mean().to_numpy())
+
+
+def test_a_far_cell_with_only_a_format_is_no_obstacle(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx", engine="openpyxl") as book:
+        CLEAN.to_excel(book, index=False)
+        book.sheets["Sheet1"]["XFD9000"].number_format = "0.0"
+    assert_clean(tmp_path / "book.xlsx")
+
+
+def test_every_call_reads_a_file_alike(write, chain):
+    clean, graph = chain.round(4).head(200), ct.Graph.parse("a -> b -> c")
+    path = write(("Trial 3\n\n" + saved(clean, sep=";", decimal=",")).encode("utf-16"))
+    model = ct.fit(clean, graph)
+
+    def answers(data):
+        return (
+            ct.effect(data, graph, treatment="a", outcome="c").value,
+            ct.fit(data, graph).sample(2).to_dict(),
+            model.counterfactual(data, do={"a": 1}).to_dict(),
+            ct.discover(data, method="pc").graph,
+        )
+
+    assert answers(path) == answers(clean)
 
 
 def test_parquet_files_folders_and_archives(tmp_path):

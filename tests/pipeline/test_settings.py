@@ -17,6 +17,7 @@ from causal_tasks.pipeline.settings import Settings, parse_settings
         ({"alpha": 5}, "5 for alpha: it should be less than 1"),
         ({"alpha": float("nan")}, "nan for alpha"),
         ({"bootstrap": "many"}, "'many' for bootstrap: it should be a valid integer"),
+        ({"time_limit": 0}, "0 for time_limit: it should be greater than 0"),
         ({"bootstrap": True}, "number of resamples"),
         ({"knowledge": {"forbiden": []}}, "knowledge option 'forbiden'. Did you mean 'forbidden'"),
         ({"knowledge": {"required": ["a", "b"]}}, "'a' in knowledge.required.*as pairs"),
@@ -49,9 +50,10 @@ def test_an_obvious_meaning_is_accepted(values, meant):
     ("name", "text"),
     [("k[1].json", '{"required": [["é", "b"]]}'), ("K.TOML", 'required = [["é", "b"]]')],
 )
-def test_knowledge_comes_from_a_file(tmp_path, name, text):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_knowledge_comes_from_a_file(tmp_path, name, text, encoding):
     path = tmp_path / name
-    path.write_text(text, encoding="utf-8-sig")
+    path.write_text(f"\n{text}\n", encoding=encoding, newline="\r\n")
     for location in (path, str(path)):
         knowledge = read_knowledge(parse_settings({"knowledge": location}).knowledge)
         assert knowledge == Knowledge(required=[("é", "b")])
@@ -78,3 +80,10 @@ def test_the_docstring_covers_every_setting():
     lines = [line.partition(" : ") for line in ct.discover.__doc__.splitlines()]
     documented = {name.strip() for names, colon, _ in lines if colon for name in names.split(",")}
     assert documented == set(Settings.model_fields)
+
+
+def test_a_name_may_differ_in_case_or_accent_form_if_one_column_fits():
+    knowledge = Knowledge(required=[("CRE\N{COMBINING GRAVE ACCENT}ME", "pH ")])
+    assert knowledge.constraints(["PH", "pH", "crème"]).required == {(2, 1)}
+    with pytest.raises(ct.InputError, match="no column 'ph'"):
+        Knowledge(tiers=[["ph"]]).constraints(["PH", "pH"])
