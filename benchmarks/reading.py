@@ -1,118 +1,109 @@
-"""Time and memory of reading and checking: frames on one core, and CSV files beside Arrow.
+"""Reading and checking a CSV file of 1 GB, and of a tenth of its rows, beside Arrow's reader.
 
-python benchmarks/reading.py frames
-python benchmarks/reading.py csv --megabytes 100 --megabytes 1000
+python -m benchmarks.reading [numeric] [mixed]
+
+The targets are 1.5 times Arrow's time, three times the table's size in memory, and ten times the
+cost for ten times the rows. Both readers have every core, and a fresh process for each file.
 """
 
 import re
-import time
-from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
-import click
 import numpy as np
 import pandas as pd
 import pyarrow.csv
-from threadpoolctl import threadpool_limits
 
+from benchmarks.harness import CORES, main, use_cores
 from causal_tasks.data import check, load
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 
-
-def ingest(data: pd.DataFrame | Path) -> int:
-    """Do all that precedes a method, and return the table's size in bytes."""
-    table = check(load(data)).table
-    if table.continuous and not table.has_missing:
-        _ = table.moments
-    return table.values.nbytes
+FILE_BYTES = 10**9
+BLOCK_ROWS = 10_000
 
 
-def read_with_arrow(path: Path) -> int:
-    return int(pyarrow.csv.read_csv(path).nbytes)
+def numeric(seed):
+    """50 measurements."""
+    return linear_data(random_dag(50, seed=seed), BLOCK_ROWS, seed=seed).round(6)
 
 
-def workloads() -> Iterator[tuple[str, pd.DataFrame]]:
-    for variables in (100, 1000):
-        frame = linear_data(random_dag(variables), 5000)
-        yield f"5,000 x {variables:,}", pd.DataFrame(np.array(frame, order="F"), copy=False)
-        yield "  stored by row", pd.DataFrame(np.array(frame, order="C"), copy=False)
-        yield "  three decimals", frame.round(3)
-        yield "  10% missing", frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1)
-    states = discrete_data(random_dag(50), 20_000)
-    yield "20,000 x 50 categories", states
-    yield "  as integers", states.apply(lambda column: column.cat.codes).astype(int)
-    yield "  as text", states.astype(str)
+def mixed(seed):
+    """An id, a time, 40 measurements with 2% of their cells empty, and 8 categories."""
+    numbers = numeric(seed).iloc[:, :40]
+    numbers = numbers.mask(np.random.default_rng(seed).random(numbers.shape) < 0.02)
+    states = discrete_data(random_dag(8, seed=seed), BLOCK_ROWS, seed=seed)
+    labels = {
+        "id": [f"block-{row:05}" for row in range(BLOCK_ROWS)],
+        "time": pd.date_range("2024-01-01", periods=BLOCK_ROWS, freq="min"),
+    }
+    words = ("state " + states.astype(str)).add_prefix("kind_")
+    return pd.concat([pd.DataFrame(labels), numbers, words], axis=1)
 
 
-def megabytes_held(field: str) -> float:
-    """VmRSS is the memory held now, and VmHWM its peak. Linux only."""
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+def write(path, frame, size):
+    """The frame over and over, with new ids each time."""
+    header, rows = frame.to_csv(index=False).encode().split(b"\n", 1)
+    blocks = 10 * round(FILE_BYTES / len(rows) / 10) * size // FILE_BYTES
+    with path.open("wb") as file:
+        file.write(header + b"\n")
+        file.writelines(rows.replace(b"block", b"%05d" % block) for block in range(blocks))
 
 
-def measure(work: Callable[[Path], int], warm_up: Path, path: Path) -> str:
-    work(warm_up)
-    before, wall, cpu = megabytes_held("VmRSS"), time.perf_counter(), time.process_time()
-    size = work(path) / 2**20
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    added = megabytes_held("VmHWM") - before
-    return f"{wall:6.2f} s, {cpu:6.2f} s of CPU, {added:5.0f} MB for a table of {size:.0f} MB"
+def ours(path):
+    """All that precedes a method. Returns the table's size in bytes."""
+    return check(load(path)).table.values.nbytes
 
 
-def measure_square() -> str:
-    frame = linear_data(random_dag(5000), 5000)
-    with threadpool_limits(1):
-        ingest(frame.iloc[:50, :50])
-        start = time.process_time()
-        ingest(frame)
-    return f"{time.process_time() - start:8.1f} s, {megabytes_held('VmHWM'):.0f} MB in all"
+def arrow(path):
+    return pyarrow.csv.read_csv(path).nbytes
 
 
-def in_fresh_process(work: Callable[..., str], *arguments: object) -> str:
+def bytes_held(field):
+    """VmRSS is the memory held now, and VmHWM its peak."""
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def measure(read, warm_up, path):
+    read(warm_up)
+    before, start = bytes_held("VmRSS"), perf_counter()
+    size = read(path)
+    return perf_counter() - start, bytes_held("VmHWM") - before, size
+
+
+def in_fresh_process(*arguments):
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
+        return pool.submit(measure, *arguments).result()
 
 
-@click.group(help=__doc__)
-def main() -> None:
-    pass
-
-
-@main.command()
-def frames() -> None:
-    """The best of nine runs on frames in memory, in CPU time."""
-    with threadpool_limits(1):
-        for name, frame in workloads():
-            seconds = []
-            for _ in range(9):
-                start = time.process_time()
-                ingest(frame)
-                seconds.append(time.process_time() - start)
-            print(f"{name:24}{1000 * min(seconds):8.1f} ms")
-    print(f"{'5,000 x 5,000':24}{in_fresh_process(measure_square)}")
-
-
-@main.command()
-@click.option("--megabytes", multiple=True, default=[100, 1000], help="A size of file to try.")
-def csv(megabytes: tuple[int, ...]) -> None:
-    """Files of 45 measurements, 4 categories and a time, on all cores."""
-    frame = linear_data(random_dag(45), 20_000).round(6)
-    frame = frame.join(discrete_data(random_dag(4), len(frame)).add_prefix("kind_"))
-    frame["time"] = pd.date_range("2024-01-01", periods=len(frame), freq="min")
-    rows = frame.to_csv(index=False, header=False)
+def compare(draw, seed):
+    use_cores(len(CORES))
+    frame, tenth = draw(seed), None
     with TemporaryDirectory() as folder:
-        small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
-        frame.head(1000).to_csv(small, index=False)
-        for size in megabytes:
-            with large.open("w") as file:
-                file.write(frame.head(0).to_csv(index=False))
-                file.writelines([rows] * round(size * 1e6 / len(rows)))
-            for work in (read_with_arrow, ingest):
-                result = in_fresh_process(measure, work, small, large)
-                print(f"{size:5} MB  {work.__name__:16}{result}")
+        small, path = Path(folder, "small.csv"), Path(folder, "large.csv")
+        frame.to_csv(small, index=False)
+        for size in (FILE_BYTES // 10, FILE_BYTES):
+            write(path, frame, size)
+            # Arrow runs before and after, since the first to touch fresh memory can pay for it.
+            first, (seconds, peak, table), last = (
+                in_fresh_process(read, small, path) for read in (arrow, ours, arrow)
+            )
+            theirs = min(first[0], last[0])
+            tenth = tenth or seconds
+            yield {
+                "file, GB": path.stat().st_size / 1e9,
+                "Arrow, s": theirs,
+                "ours, s": seconds,
+                "times Arrow": seconds / theirs,
+                "times the tenth": seconds / tenth,
+                "table, GB": table / 1e9,
+                "peak added, GB": peak / 1e9,
+                "times the table": peak / table,
+            }
 
 
 if __name__ == "__main__":
-    main()
+    main({draw.__name__: partial(compare, draw) for draw in (numeric, mixed)})
