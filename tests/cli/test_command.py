@@ -117,7 +117,8 @@ def test_a_full_disk_gets_status_1_and_spares_the_earlier_run(causal, monkeypatc
 def test_help_shows_every_command_and_setting(causal):
     assert all(name in causal()[1] and causal(name, "--help")[0] == 0 for name in COMMANDS)
     output = causal("discover", "--help")[1]
-    assert all(f"--{name}" in output for name in Settings.model_fields.keys() - {"questions"})
+    names = Settings.model_fields.keys() - {"questions"}
+    assert all(f"--{name.replace('_', '-')}" in output for name in names)
 
 
 def test_help_imports_nothing_heavy():
