@@ -62,6 +62,6 @@ def filling_note(user: str, rows: int, complete: int) -> Note:
 
 def _seldom_together(table: Table) -> Iterator[Note]:
     present = (~np.isnan(table.values)).astype(np.float32)
-    pairs = np.argwhere(np.triu(present @ present.T < FEWEST_ROWS, 1)).tolist()
+    pairs = [(a, b) for a, b in np.argwhere(np.triu(present @ present.T < FEWEST_ROWS, 1)).tolist()]
     sentence = "Too few rows have both values to tell whether there is a link for {edges}."
     return edge_note("missing", sentence, pairs, "--", table.names)

@@ -73,8 +73,9 @@ def conclude(
     parents = [set(map(int, causes)) for causes in dag]
     if table.drawn is not None:
         witness = Witness(problem, curved="nonlinear" in (settled or {}))
-        parents = [witness.parents(*family) for family in enumerate(parents)]
-        doubtful = [*doubtful, *witness.weak_colliders(parents)]
+        proposed, parents = parents, witness.dag(parents)
+        weak = witness.weak_colliders(parents, proposed)
+        doubtful = [*doubtful, *weak, *witness.blind_triples(parents)]
         settled = settled and {
             basis: [
                 (a, b)

@@ -11,10 +11,11 @@ from causal_tasks.discovery.distant_sets import separate_further
 from causal_tasks.discovery.marks import End, Mark, Marks
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import edge_note, independence_note, unsupported_note
+from causal_tasks.discovery.second_opinion import independence_in
 from causal_tasks.discovery.skeleton import Skeleton, find_skeleton
 from causal_tasks.discovery.unfinished import judge_in_time, skeleton_notes, unknown_edges
 from causal_tasks.graph import Constraints, Graph, Pattern
-from causal_tasks.independence import IndependenceTest, independence_test
+from causal_tasks.independence import IndependenceTest
 from causal_tasks.independence.choose import rows_tested
 from causal_tasks.notes import Note
 from causal_tasks.results import Discovery
@@ -30,7 +31,7 @@ def fci(problem: Problem, runner: Runner) -> Discovery:
     """Order-independent FCI with Zhang's complete rules. It allows hidden confounders and
     selection bias, and assumes no cycles and no paths that cancel."""
     table, names = problem.table, problem.table.names
-    test = independence_test(problem.test, table, problem.one_hot, problem.seed)
+    test, _ = independence_in(problem, runner)
     skeleton, marks, unfinished = search(test, problem.constraints, problem.alpha, runner)
     edges = [*marks.edges(names), *unknown_edges(skeleton.unfinished.tolist(), names)]
     return Discovery(

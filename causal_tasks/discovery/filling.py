@@ -28,7 +28,7 @@ from causal_tasks.scm.imputation import drawn_alone, imputations
 _ROUNDS = 3
 _LENIENCE = 10
 # Beyond this, LiNGAM is too slow to run once a round, and the order search stands in for it.
-_MOST_FOR_LINGAM = 300
+_MOST_FOR_LINGAM = 200
 
 
 def fill(problem: Problem, runner: Runner) -> Table:

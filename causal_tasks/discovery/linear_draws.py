@@ -9,7 +9,7 @@ from causal_tasks.data.moments import moments_of
 from causal_tasks.discovery.linear_score import linear_score
 from causal_tasks.discovery.order_search import improve
 from causal_tasks.discovery.pruning import NOBODY, OrderedDag, choose_regressors, prune
-from causal_tasks.discovery.regression import edge_penalty, regress
+from causal_tasks.discovery.regression import edge_penalty, regress, select
 from causal_tasks.graph import Constraints
 from causal_tasks.kernels import Bools, Floats, kernel
 
@@ -19,6 +19,9 @@ _QUIET_STEPS = 8
 # Drawn cells hide an edge that the model lacks, so it takes edges at this share of their price.
 _LENIENCE = 0.5
 _LEAST_NOISE = 1e-12
+# In a column with more gaps than this, the drawn cells would outvote the others for many steps.
+_MOSTLY_EMPTY = 0.5
+_SHORTLIST = 30
 
 
 def linear_draws(values: Floats, alpha: float, rng: np.random.Generator, runner: Runner) -> Floats:
@@ -34,6 +37,9 @@ def linear_draws(values: Floats, alpha: float, rng: np.random.Generator, runner:
     penalty = edge_penalty(rows, size, alpha)
     for step in range(_STEPS):
         runner.check()
+        if step % _STEPS_PER_SEARCH == 0:
+            for variable in np.flatnonzero(gaps.mean(axis=1) > _MOSTLY_EMPTY).tolist():
+                _draw_from_observed(filled, variable, gaps[variable], alpha, rng)
         moments = moments_of(filled)
         score = linear_score(moments.correlation, rows, penalty)
         if step % _STEPS_PER_SEARCH == 0:
@@ -48,6 +54,25 @@ def linear_draws(values: Floats, alpha: float, rng: np.random.Generator, runner:
         _draw(precision, known, gaps, noise)
         np.copyto(filled, mean + deviation * known, where=gaps)
     return filled
+
+
+def _draw_from_observed(
+    filled: Floats, variable: int, gaps: Bools, alpha: float, rng: np.random.Generator
+) -> None:
+    """Draw one column's gaps from its regression on the others, fitted where it has values."""
+    if gaps.all():
+        return
+    seen = filled[:, ~gaps]
+    centred = seen - seen.mean(axis=1, keepdims=True)
+    strength = np.abs(centred @ centred[variable]) / (np.linalg.norm(centred, axis=1) + 1e-300)
+    strength[variable] = np.inf
+    near = np.argsort(-strength)[:_SHORTLIST]
+    moments = moments_of(seen[near])
+    penalty, others = edge_penalty(moments.rows, len(filled), alpha), np.arange(1, len(near))
+    chosen, slopes, left = select(moments.correlation, 0, others, NOBODY, moments.rows, penalty)
+    known = filled[near[chosen]][:, gaps] - moments.mean[chosen, None]
+    drawn = slopes / moments.deviation[chosen] @ known + rng.normal(0, math.sqrt(left), gaps.sum())
+    filled[variable, gaps] = moments.mean[0] + moments.deviation[0] * drawn
 
 
 def _precision(correlation: Floats, dag: OrderedDag) -> Floats:

@@ -3,11 +3,12 @@
 from causal_tasks.compute import Runner
 from causal_tasks.discovery.problem import Problem
 from causal_tasks.discovery.remarks import independence_note, pattern_notes, unsupported_note
+from causal_tasks.discovery.second_opinion import independence_in
 from causal_tasks.discovery.skeleton import Skeleton, find_skeleton
 from causal_tasks.discovery.unfinished import judge_in_time, skeleton_notes, unknown_edges
 from causal_tasks.discovery.weights import pattern_weights
 from causal_tasks.graph import Constraints, Graph, Pattern
-from causal_tasks.independence import IndependenceTest, independence_test
+from causal_tasks.independence import IndependenceTest
 from causal_tasks.independence.choose import rows_tested
 from causal_tasks.results import Discovery
 
@@ -15,13 +16,13 @@ from causal_tasks.results import Discovery
 def pc(problem: Problem, runner: Runner) -> Discovery:
     """PC-stable. It assumes no cycles, no hidden confounders, and no paths that cancel."""
     table, names = problem.table, problem.table.names
-    test = independence_test(problem.test, table, problem.one_hot, problem.seed)
+    test, weighed = independence_in(problem, runner)
     skeleton = find_skeleton(test, problem.constraints, problem.alpha, runner)
     runner.allow_overtime()
     pattern, is_oriented = orient(skeleton, test, problem.constraints, problem.alpha, runner)
     # A variable with an unfinished link may have a further cause, which would change its weights.
     unsure = set(skeleton.unfinished.ravel().tolist())
-    weights = {a: w for a, w in pattern_weights(pattern, table).items() if a[1] not in unsure}
+    weights = {a: w for a, w in pattern_weights(pattern, weighed).items() if a[1] not in unsure}
     edges = [*pattern.edges(names, weights), *unknown_edges(skeleton.unfinished.tolist(), names)]
     return Discovery(
         Graph(names, edges, "pdag"),

@@ -57,7 +57,8 @@ def with_shapes(
     """
     table, graph = problem.table, found.graph
     pattern = Pattern(len(table.names), _links(graph))
-    pattern.orient([a[::step] for a in _links(graph, "unknown") for step in (1, -1)], "collider")
+    unknown = _links(graph, "unknown")
+    pattern.orient([*unknown, *((b, a) for a, b in unknown)], "collider")
     doubted = set(pattern.conflicts)
     for basis in {edge.basis for edge in graph if edge.kind == "directed"}:
         arrows = [

@@ -63,7 +63,8 @@ def test_a_dense_graph_gets_no_cycle(method):
     for seed in SEEDS:
         found = ct.discover(linear_data(random_dag(8, 3, seed=seed), 500, seed=seed), method=method)
         arrows = nx.DiGraph(edge[:2] for edge in found.graph if edge.kind == "directed")
-        assert found.graph.edge_count and nx.is_directed_acyclic_graph(arrows)
+        assert found.graph.edge_count
+        assert nx.is_directed_acyclic_graph(arrows)
 
 
 @pytest.mark.parametrize("key", ["a", "b", "c"])

@@ -83,4 +83,5 @@ def test_each_check_has_a_verdict_in_words():
     found = ask(confounded("linear", 500, 0))
     for check in found.placebo, found.sensitivity:
         assert check.figure is not None
-        assert len(check.verdict.split()) > 5 and check.verdict in str(found)
+        assert len(check.verdict.split()) > 5
+        assert check.verdict in str(found)

@@ -1,5 +1,6 @@
 """Tables as users have them, under default settings."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +11,13 @@ import causal_tasks as ct
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 from tests.cases.chain import DIRECTED, RIGHT, SEEDS, chain, every_method, named_in, with_gaps
 from tests.truth import shape
+
+
+def found_or_refusal(data, method):
+    try:
+        return ct.discover(data, method=method)
+    except ct.InputError as error:
+        return str(error)
 
 
 @every_method
@@ -33,17 +41,11 @@ def test_the_later_copy_is_set_aside(method, copy):
 @pytest.mark.parametrize("formula", ["a + c", "(a + c).round(2)", "(a + b + c) / 3", "c - 2 * a"])
 def test_a_derived_column_adds_no_edge(method, formula):
     for seed in SEEDS:
-        try:
-            found = ct.discover(chain(seed).eval(f"d = {formula}", engine="python"), method=method)
-        except ct.InputError as error:
-            assert "'a'" in str(error) and "'d'" in str(error)
+        found = found_or_refusal(chain(seed).eval(f"d = {formula}", engine="python"), method)
+        if isinstance(found, str):
+            assert re.search("'a'.*'c'.*'d'", found)
         else:
             assert (shape(found.graph), named_in(found, "set-aside")) == (RIGHT[method], {"d"})
-
-
-def test_nearly_collinear_variables_are_kept(shared_data):
-    data = pd.read_csv(shared_data / "abstraction" / "xl_1" / "concrete.csv.gz")
-    assert ct.discover(data).graph.variables == tuple(data.columns)
 
 
 def test_as_many_columns_as_rows_are_kept():
@@ -64,8 +66,17 @@ def test_a_few_marks_count_as_missing(method, mark):
         assert named_in(found, "missing") >= {"a", "b"}
 
 
+def test_the_abstract_columns_of_paired_rows_are_kept():
+    data = linear_data(ct.Graph.parse("a -> b -> c -> d -> e -> f"), 600)
+    paired = data.assign(early=data.a + 2 * data.b, late=data.e + data.f)
+    for table in data, with_gaps(data, 0.1):
+        found = ct.discover(table, paired=paired)
+        assert shape(found.graph) == {"a -> b", "b -> c", "c -> d", "d -> e", "e -> f"}
+        assert shape(found.abstraction.graph) == {"early -> late"}
+
+
 def test_heavy_tails_keep_their_values(shared_data):
-    assert not named_in(ct.discover(shared_data / "sachs" / "data.csv", method="pc"), "missing")
+    assert not named_in(ct.discover(shared_data / "sachs_obs" / "data.csv", method="pc"), "missing")
 
 
 @every_method
@@ -149,12 +160,8 @@ def test_two_columns_of_one_name_are_refused(tmp_path):
 @every_method
 def test_eight_rows_of_noise_give_no_edge(method):
     for seed in SEEDS:
-        try:
-            found = ct.discover(np.random.default_rng(seed).normal(size=(8, 12)), method=method)
-        except ct.InputError as error:
-            assert "at least" in str(error)
-        else:
-            assert not found.graph.edge_count
+        found = found_or_refusal(np.random.default_rng(seed).normal(size=(8, 12)), method)
+        assert "at least" in found if isinstance(found, str) else not found.graph.edge_count
 
 
 def test_a_hundred_rows_of_a_hundred_genes_give_a_graph(shared_data):
