@@ -89,5 +89,5 @@ def test_categories_and_too_many_columns_are_refused(method, monkeypatch):
     with pytest.raises(ct.InputError, match="colour"):
         ct.discover(data.assign(colour=["red", "green", "blue"] * 100), method=method)
     monkeypatch.setattr(f"causal_tasks.discovery.{method.replace('-', '_')}.MOST_VARIABLES", 2)
-    with pytest.raises(ct.InputError, match="at most 2 variables"):
+    with pytest.raises(ct.InputError, match="at most 2 columns"):
         ct.discover(data, method=method)
