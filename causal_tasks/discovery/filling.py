@@ -47,14 +47,20 @@ def fill(problem: Problem, runner: Runner) -> Table:
     table = _first_draws(table, problem.alpha, rng, runner)
     method = "order"
     for _ in range(_ROUNDS):
-        dag = _proposal(method, replace(free, table=table), runner)
+        draft = replace(free, table=table)
+        dag = _proposal(method, draft, runner)
         if table.categorical:
             dag = _widened(table, dag, problem.alpha, runner)
         elif method != "cam":
-            if (suited := _suited(table, dag, problem.alpha)) is None:
+            is_gaussian = method == "order" and _is_gaussian(table, dag, problem.alpha)
+            # Lines first: with noise that is not Gaussian, a reversed arrow looks bent.
+            if method == "order" and not is_gaussian and len(columns) <= _MOST_FOR_LINGAM:
+                method, dag = "lingam", _proposal("lingam", draft, runner)
+            is_oriented = is_gaussian or method == "lingam"
+            if is_oriented and len(columns) <= MOST_CURVED and bends(table, dag, problem.alpha):
+                method, dag = "cam", _proposal("cam", draft, runner)
+            elif is_gaussian:
                 break
-            if suited != method:
-                method, dag = suited, _proposal(suited, replace(free, table=table), runner)
         curved = method == "cam" or bool(table.categorical)
         forms = ["auto" if curved and not states else "linear" for states in table.states]
         table = next(imputations(table, dag.parents, forms, rng, runner))
@@ -92,12 +98,6 @@ def _widened(table: Table, dag: OrderedDag, alpha: float, runner: Runner) -> Ord
     return OrderedDag(dag.order, parents)
 
 
-def _suited(table: Table, dag: OrderedDag, alpha: float) -> str | None:
-    """The method whose model would draw better cells, or None if the Gaussian one is right."""
-    size = len(table.names)
-    if size <= MOST_CURVED and bends(table, dag, alpha):
-        return "cam"
+def _is_gaussian(table: Table, dag: OrderedDag, alpha: float) -> bool:
     score = linear_score(table.moments.correlation, table.rows, 0.0, table.standardised())
-    if fit_linear(score, dag, alpha).gaussian.all():
-        return None
-    return "lingam" if size <= _MOST_FOR_LINGAM else "order"
+    return bool(fit_linear(score, dag, alpha).gaussian.all())
