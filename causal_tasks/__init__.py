@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     from causal_tasks.inference.identification import Identification as Identification
     from causal_tasks.inference.identification import identify as identify
     from causal_tasks.notes import Note as Note
+    from causal_tasks.pipeline.representing import represent as represent
     from causal_tasks.pipeline.run import discover as discover
+    from causal_tasks.representation.result import Representation as Representation
+    from causal_tasks.representation.stored import load_representation as load_representation
     from causal_tasks.results import Discovery as Discovery
     from causal_tasks.results import Run as Run
     from causal_tasks.results.graph_export import write_graph as write_graph
@@ -47,6 +50,7 @@ _HOMES = {
     "LinearAbstraction": "abstraction.linear_abstraction",
     "Note": "notes",
     "PC": "estimators",
+    "Representation": "representation.result",
     "Run": "results",
     "SCM": "scm.model",
     "ServiceError": "errors",
@@ -59,7 +63,9 @@ _HOMES = {
     "identify": "inference.identification",
     "fit": "scm.fitting",
     "load": "results.stored",
+    "load_representation": "representation.stored",
     "read_graph": "results.graph_source",
+    "represent": "pipeline.representing",
     "rule_applies": "inference.do_calculus",
     "sample_concrete": "abstraction.sampling",
     "write_graph": "results.graph_export",

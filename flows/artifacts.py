@@ -15,7 +15,8 @@ from causal_tasks.report import (
 )
 from causal_tasks.report.changes import changes_markdown
 from causal_tasks.report.index import batch_headline, news_of
-from causal_tasks.report.markdown import answers_markdown, doubts_markdown
+from causal_tasks.report.markdown import answers_markdown, bullets, doubts_markdown, image
+from causal_tasks.representation.result import Representation
 from causal_tasks.results import Run
 from causal_tasks.results.abstraction import Abstraction
 from causal_tasks.results.batch import BatchResult
@@ -34,17 +35,13 @@ def link_to(path: str) -> str | None:
 def publish(run: Run, folder: str, link: str | None = None, *, is_reused: bool = False) -> None:
     """Publish a run that is stored in `folder`. `link` opens its report."""
     key, name = artifact_key(run.name), escape_markdown(run.name)
-    summary = f"{summary_markdown(run)}\n\nThe run and its report are in {escape_markdown(folder)}."
-    if link:
-        summary = f"[Open the report]({link})\n\n{summary}"
-        create_link_artifact(link, "Open the report", f"{key}-report", f"The report on {name}")
     create_markdown_artifact(doubts_markdown(run), f"{key}-doubts", f"The doubts about {name}")
     if run.answers:
         create_markdown_artifact(answers_markdown(run), f"{key}-answers", f"Answers about {name}")
     if is_reused or run.changes:
         changes = changes_markdown(run.changes) if run.changes and not is_reused else _REUSED
         create_markdown_artifact(changes, f"{key}-changes", f"What changed in {name}")
-    create_markdown_artifact(summary, f"{key}-summary", f"Findings and doubts for {name}")
+    _publish_summary(summary_markdown(run), run.name, folder, link)
     create_markdown_artifact(picture_markdown(run), f"{key}-graph", f"The graph of {name}")
     edges = sorted(run.found.graph, key=lambda edge: -(edge.confidence or 0))
     _publish_table(
@@ -54,6 +51,23 @@ def publish(run: Run, folder: str, link: str | None = None, *, is_reused: bool =
         description = f"The graph between the clusters of {name}"
         create_markdown_artifact(cluster_picture_markdown(run), f"{key}-clusters", description)
         _publish_cluster_tables(run.found.abstraction, key, name)
+
+
+def publish_factors(hidden: Representation, folder: str, link: str | None) -> None:
+    key, name = artifact_key(hidden.name), escape_markdown(hidden.name)
+    notes = sorted(hidden.notes, key=lambda note: not note.is_doubt)
+    blocks = [f"# {name}", f"**{hidden.headline}**", bullets(list(map(str, notes)))]
+    _publish_summary("\n\n".join(blocks), hidden.name, folder, link)
+    picture = image("Graph of the factors", hidden.graph)
+    create_markdown_artifact(picture, f"{key}-graph", f"The graph of {name}")
+    edges = [edge._asdict() for edge in hidden.graph]
+    _publish_table(edges, f"{key}-edges", f"The edges of {name}", EDGES)
+    answers = [
+        {"target": target, "factor": factor, "ratio": round(ratio, 2)}
+        for target, ratios in hidden.evidence.iterrows()
+        for factor, ratio in ratios.dropna().items()
+    ]
+    _publish_table(answers, f"{key}-evidence", f"The evidence for {name}", REPORT)
 
 
 def publish_batch(result: BatchResult) -> None:
@@ -69,6 +83,15 @@ def publish_batch(result: BatchResult) -> None:
         lines.append(f"| {name} | {escape_markdown(news_of(outcome))} |")
     lines += ["", f"The index of them all is {escape_markdown(f'{result.store}/{result.index}')}"]
     create_markdown_artifact("\n".join(lines), "batch-summary", "How each data set ended")
+
+
+def _publish_summary(summary: str, of: str, folder: str, link: str | None) -> None:
+    key, name = artifact_key(of), escape_markdown(of)
+    summary += f"\n\nThe run and its report are in {escape_markdown(folder)}."
+    if link:
+        summary = f"[Open the report]({link})\n\n{summary}"
+        create_link_artifact(link, "Open the report", f"{key}-report", f"The report on {name}")
+    create_markdown_artifact(summary, f"{key}-summary", f"Findings and doubts for {name}")
 
 
 def _publish_cluster_tables(abstraction: Abstraction, key: str, name: str) -> None:

@@ -18,7 +18,7 @@ from prefect.types.entrypoint import EntrypointType
 from causal_tasks.pipeline.config import read_config
 
 from .batch import batch
-from .served import configured, on_demand
+from .served import configured, factors_on_demand, on_demand
 from .service import ON_DEMAND
 
 _TAG = "causal-serve"
@@ -27,7 +27,7 @@ _SLUG = "config"  # marks the schedule that is ours, among any that operators ad
 
 async def deploy(client: PrefectClient, runner: Runner, config: str | None) -> list[UUID]:
     """Create or update every deployment, for `runner` to run."""
-    wanted = [_deployment(on_demand, ON_DEMAND, {})]
+    wanted = [_deployment(flow, ON_DEMAND, {}) for flow in (on_demand, factors_on_demand)]
     schedules: dict[str, CronSchedule] = {}
     if config:
         wanted.append(_deployment(batch, "all", {"config": config}))

@@ -8,8 +8,11 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from causal_tasks.errors import InputError, ServiceError
+from causal_tasks.pipeline.factor_settings import FactorSettings
 from causal_tasks.pipeline.settings import Settings
 from causal_tasks.pipeline.stages import claim_folder
+from causal_tasks.representation import stored
+from causal_tasks.representation.result import Representation
 from causal_tasks.results import Run
 from causal_tasks.results.batch import BatchResult
 
@@ -25,6 +28,17 @@ def run_discover(path: str, settings: Settings, out: str) -> Run:
         from .discover import discover
 
         return discover(path, settings, out)
+
+
+def run_represent(
+    observations: str, targets: str, settings: FactorSettings, out: str
+) -> Representation:
+    """Run the `represent` flow, on a server chosen in the same way."""
+    stored.claim_folder(out)
+    with _api(observations, targets, out, settings.scheduler):
+        from .represent import represent
+
+        return represent(observations, targets, settings, out)
 
 
 def run_batch(config: str, only: list[str] | None) -> BatchResult:

@@ -4,10 +4,12 @@ from prefect import flow
 
 from causal_tasks.errors import unknown
 from causal_tasks.pipeline.config import read_config
+from causal_tasks.pipeline.factor_settings import FactorSettings
 from causal_tasks.pipeline.settings import Settings
 
 from .batch import batch
 from .discover import discover
+from .represent import represent
 
 
 @flow(name=discover.name, persist_result=False)
@@ -19,6 +21,22 @@ def on_demand(path: str, settings: Settings = Settings()) -> None:  # noqa: B008
         settings: How to analyse it.
     """
     discover.fn(path, settings)
+
+
+@flow(name=represent.name, persist_result=False)
+def factors_on_demand(
+    observations: str,
+    targets: str,
+    settings: FactorSettings = FactorSettings(),  # noqa: B008 - it is frozen
+) -> None:
+    """Find the hidden factors of any sequence that the service can read.
+
+    Args:
+        observations: The file or URL of a table, or of frames in a .npy or .npz file.
+        targets: The file or URL of the targets, or their columns' names parted by commas.
+        settings: How to find the factors.
+    """
+    represent.fn(observations, targets, settings)
 
 
 # The config is read at each run, so Prefect stores none of its URLs, which may hold secrets.

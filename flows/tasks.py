@@ -9,9 +9,11 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
 from causal_tasks.errors import ServiceError
+from causal_tasks.pipeline.factor_settings import FactorSettings
 from causal_tasks.pipeline.settings import Settings
 
 T = TypeVar("T")
+Placed = TypeVar("Placed", Settings, FactorSettings)
 
 _RETRY_SECONDS = [1.0, 4.0]
 
@@ -36,7 +38,7 @@ def as_task(name: str, work: Callable[[], T], /) -> T:
     return stage()
 
 
-def with_default_scheduler(settings: Settings) -> Settings:
+def with_default_scheduler(settings: Placed) -> Placed:
     """Work goes to CAUSAL_SCHEDULER, unless the settings name a scheduler or local threads."""
     if settings.scheduler or settings.threads:
         return settings

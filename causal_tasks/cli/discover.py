@@ -7,6 +7,7 @@ import click
 
 from causal_tasks.cli.interrupts import interruptibly
 from causal_tasks.cli.options import settings_from, settings_options
+from causal_tasks.pipeline.settings import Settings
 
 
 @click.command("discover")
@@ -19,7 +20,7 @@ def command(file: str, out: str, flow: bool, **options: Any) -> None:
     Writes edges.csv, graph.json, run.json and report.html in DIR, in place of an earlier run.
     An option that takes NAMES can be repeated, or given several names parted by commas.
     """
-    settings = settings_from(options)
+    settings = settings_from(Settings, options)
 
     # Help and mistakes in the options need not wait for pandas and numba.
     from causal_tasks.cli.summary import print_summary
@@ -32,4 +33,4 @@ def command(file: str, out: str, flow: bool, **options: Any) -> None:
     print_summary(run, out)
 
 
-command.params.extend(settings_options())
+command.params.extend(settings_options(Settings))

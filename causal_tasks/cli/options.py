@@ -1,12 +1,13 @@
-"""The command's options, made from the fields of `Settings`, which also checks their values."""
+"""The command's options, made from the fields of a model of settings, which also checks them."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from causal_tasks.pipeline.settings import Settings, parse_settings
+from causal_tasks.pipeline.validation import Model, validate
 
 _METAVARS = {
     "knowledge": "FILE",
@@ -14,24 +15,26 @@ _METAVARS = {
     "paired": "FILE",
     "scheduler": "ADDRESS",
     "time_limit": "SECONDS",
+    "episode": "NAME",
+    "dimensions": "NAME=N",
 }
 
 
-def settings_options() -> list[click.Parameter]:
+def settings_options(model: type[BaseModel]) -> list[click.Parameter]:
     """Questions are tables, which belong in a config; each kind has a command of its own."""
-    fields = Settings.model_fields.items()
+    fields = model.model_fields.items()
     return [_option(name, field) for name, field in fields if name != "questions"]
 
 
-def settings_from(options: Mapping[str, Any]) -> Settings:
+def settings_from(model: type[Model], options: Mapping[str, Any]) -> Model:
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    return parse_settings(given)
+    return validate(model, given)
 
 
 def _option(name: str, field: FieldInfo) -> click.Option:
     flag, text = f"--{name.replace('_', '-')}", field.description
-    if get_origin(field.annotation) is list:
-        return click.Option([flag], multiple=True, metavar="NAMES", help=text)
+    if get_origin(field.annotation) in (list, dict):
+        return click.Option([flag], multiple=True, metavar=_METAVARS.get(name, "NAMES"), help=text)
     if get_origin(field.annotation) is Literal:
         metavar = "|".join(get_args(field.annotation))
     else:

@@ -24,6 +24,7 @@ COMMANDS = {
     "evaluate": "Test a graph against data, or score it against the truth.",
     "query": "Give a variable's distribution, given observations and interventions.",
     "counterfactual": "Say what a row, or a whole table, would have been under a change.",
+    "represent": "Find the hidden factors behind sensors or frames, from interventions.",
     "simulate": "Draw data from a given or random graph, with the truth beside it.",
     "export": "Write a graph as DOT, GraphML, dagitty, Mermaid, a picture or a table.",
     "demo": "Run the Prefect flow on a generated example.",

@@ -8,6 +8,7 @@ import click
 from causal_tasks.cli.summary import print_lines, print_table
 from causal_tasks.errors import InputError, unknown
 from causal_tasks.report.changes import changes_headline
+from causal_tasks.results.graph_source import read_graph
 from causal_tasks.results.stored import REPORT, load
 from causal_tasks.store import Store, StoredRun
 
@@ -58,6 +59,9 @@ def _facts(store: Store, stored: StoredRun) -> dict[str, Any]:
     facts |= {key: record[key] for key in ("created", "method", "rows")}
     facts["report"] = f"{store}/{stored.path}/{REPORT}"
     try:
+        if record.get("kind") == "representation":
+            edges = read_graph(stored.location).edge_count
+            return facts | {"edges": edges, "real_changes": None, "summary": "Hidden factors."}
         run = load(stored.location)
     except InputError as error:
         return facts | {"edges": None, "real_changes": None, "summary": str(error)}

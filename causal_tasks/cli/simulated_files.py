@@ -1,21 +1,21 @@
-"""Simulated tables as CSV files, none of which appears until all are whole."""
+"""Simulated tables and frames as files, none of which appears until all are whole."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
 from causal_tasks.errors import InputError, ServiceError, listed
-from causal_tasks.results.cells import as_cell
+from causal_tasks.representation.observations import Observed
+from causal_tasks.results.cells import table_csv
 
 
 def write_tables(
     names: Sequence[str],
-    make: Callable[[], Mapping[str, pd.DataFrame]],
+    make: Callable[[], Mapping[str, Observed]],
     out: str,
     *,
     overwrite: bool,
@@ -40,19 +40,22 @@ def write_tables(
     try:
         with staging as stage:
             for name in names:
-                _write_csv(tables[name], Path(stage, name))
+                _write(tables[name], Path(stage, name))
             for name in names:
                 Path(stage, name).replace(folder / name)
     except OSError as error:
         raise ServiceError(f"Could not write in {folder}: {error.strerror or error}.") from error
-    return [
-        "{}: {:,} rows, {:,} columns".format(folder / name, *tables[name].shape) for name in names
-    ]
+    return [f"{folder / name}: {_size(tables[name])}" for name in names]
 
 
-def _write_csv(table: pd.DataFrame, path: Path) -> None:
-    columns = [
-        pa.array(column.map(as_cell) if column.dtype == "str" else column)
-        for _, column in table.items()
-    ]
-    pyarrow.csv.write_csv(pa.table(columns, names=list(map(as_cell, table.columns))), path)
+def _write(content: Observed, path: Path) -> None:
+    if isinstance(content, pd.DataFrame):
+        path.write_bytes(table_csv(content))
+    else:
+        np.save(path, content)
+
+
+def _size(content: Observed) -> str:
+    if isinstance(content, pd.DataFrame):
+        return "{:,} rows, {:,} columns".format(*content.shape)
+    return "{:,} frames of {} by {}".format(*content.shape)

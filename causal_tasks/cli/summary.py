@@ -1,16 +1,21 @@
 """What the command prints about a finished run."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from causal_tasks.errors import listed
 from causal_tasks.graph import Graph
+from causal_tasks.notes import Note
 from causal_tasks.results import Run
 from causal_tasks.results.abstraction import Abstraction
 from causal_tasks.results.stored import REPORT
 from causal_tasks.store import RunFolder
+
+if TYPE_CHECKING:
+    from causal_tasks.representation.result import Representation
 
 _MOST_EDGES = 20
 _MOST_CLUSTERS = 10
@@ -37,11 +42,21 @@ def print_summary(run: Run, out: str) -> None:
     ]
     if found.abstraction is not None:
         lines += _clusters(found.abstraction)
+    print_lines([*lines, *_ending(others, out)])
+
+
+def print_factors(hidden: "Representation", out: str) -> None:
+    graph = hidden.graph
+    between = Graph(graph.variables, (edge for edge in graph if edge.source != edge.target))
+    lines = [f"{hidden.name}: {hidden.headline}", *_few_edges(between)]
+    print_lines([*lines, *_ending(hidden.notes, out)])
+
+
+def _ending(notes: Sequence[Note], out: str) -> Iterator[str]:
     for heading, is_doubt in (("Doubts:", True), ("Notes:", False)):
-        if notes := [f"  - {note}" for note in others if note.is_doubt == is_doubt]:
-            lines += [heading, *notes]
-    lines.append(f"Report: {RunFolder(out)}/{REPORT}")
-    print_lines(lines)
+        if lines := [f"  - {note}" for note in notes if note.is_doubt == is_doubt]:
+            yield from (heading, *lines)
+    yield f"Report: {RunFolder(out)}/{REPORT}"
 
 
 def print_lines(lines: Iterable[str]) -> None:

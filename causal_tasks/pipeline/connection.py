@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from causal_tasks.compute import Deadline, OutOfTime, Progress, Runner, connect, duration, until
 from causal_tasks.errors import InputError, ServiceError
+from causal_tasks.pipeline.factor_settings import FactorSettings
 from causal_tasks.pipeline.settings import Settings
 
 T = TypeVar("T")
@@ -19,7 +20,10 @@ class Connection:
     """
 
     def __init__(
-        self, settings: Settings, progress: Progress | None, time_limit: float | None = None
+        self,
+        settings: Settings | FactorSettings,
+        progress: Progress | None,
+        time_limit: float | None = None,
     ) -> None:
         self._seconds = time_limit or inf
         self._deadline = Deadline(self._seconds)

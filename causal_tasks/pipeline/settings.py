@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -28,9 +28,24 @@ Method = Literal[
 ]
 Test = Literal["auto", "fisher-z", "g-squared", "mixed", "kernel", "rank"]
 Groups = dict[str, list[str]]
+Alpha = Annotated[
+    float, Field(gt=0, lt=1, description="The error rate of each test. Lower draws fewer edges.")
+]
+Seed = Annotated[int, Field(ge=0, description="Fixes every random choice.")]
+Scheduler = Annotated[
+    str | None,
+    Field(description="A Dask scheduler, such as tcp://host:8786, in place of local threads."),
+]
+Threads = Annotated[
+    int | None, Field(ge=1, le=1024, description="Local threads to use; by default, one per core.")
+]
 
 # The settings that may name a file.
 FILE_SETTINGS = ("knowledge", "groups", "paired")
+
+
+def forgive_spelling(word: object) -> object:
+    return word.strip().lower().replace("_", "-") if isinstance(word, str) else word
 
 
 class Settings(BaseModel):
@@ -41,12 +56,7 @@ class Settings(BaseModel):
     method: Method = Field(
         default="auto", description="The method of discovery; auto picks from the data."
     )
-    alpha: float = Field(
-        default=0.01,
-        gt=0,
-        lt=1,
-        description="The error rate of each test. Lower draws fewer edges.",
-    )
+    alpha: Alpha = 0.01
     test: Test = Field(
         default="auto", description="The test of PC and FCI; auto picks from the column types."
     )
@@ -82,7 +92,7 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         description="Seconds for the search and the bootstrap. A result cut short says so.",
     )
-    seed: int = Field(default=0, ge=0, description="Fixes every random choice.")
+    seed: Seed = 0
     columns: list[str] = Field(default=[], description="Analyse only these columns.")
     exclude: list[str] = Field(default=[], description="Leave these columns out.")
     categorical: list[str] = Field(default=[], description="Treat these columns as categories.")
@@ -90,18 +100,10 @@ class Settings(BaseModel):
     questions: list[Question] = Field(
         default=[], description="Effects, probabilities and the like, to answer in the report."
     )
-    scheduler: str | None = Field(
-        default=None,
-        description="A Dask scheduler, such as tcp://host:8786, in place of local threads.",
-    )
-    threads: int | None = Field(
-        default=None, ge=1, le=1024, description="Local threads to use; by default, one per core."
-    )
+    scheduler: Scheduler = None
+    threads: Threads = None
 
-    @field_validator("method", "test", "abstraction", mode="before")
-    @classmethod
-    def _forgive_spelling(cls, word: object) -> object:
-        return word.strip().lower().replace("_", "-") if isinstance(word, str) else word
+    _spelling = field_validator("method", "test", "abstraction", mode="before")(forgive_spelling)
 
     @field_validator("bootstrap", mode="before")
     @classmethod

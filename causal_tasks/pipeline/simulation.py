@@ -66,8 +66,8 @@ class Simulation:
         return {"data.csv": self._linear_rows(dag, self.rows), "truth.csv": _edge_table(dag)}
 
     def _random_graph(self) -> Graph:
-        _check(self.variables, MAX_VARIABLES, "variables")
-        _check(self.variables * self.edges_each, MAX_EDGES, "edges")
+        check_size(self.variables, MAX_VARIABLES, "variables")
+        check_size(self.variables * self.edges_each, MAX_EDGES, "edges")
         dag = random_dag(self.variables, self.edges_each, shape=self.shape, seed=self.seed)
         if not self.abstract:
             return dag
@@ -76,7 +76,7 @@ class Simulation:
         return Graph(renamed.values(), edges)
 
     def _linear_rows(self, dag: Graph, rows: int, *, stream: int = 0) -> pd.DataFrame:
-        _check(rows * len(dag.variables), MAX_CELLS, "cells")
+        check_size(rows * len(dag.variables), MAX_CELLS, "cells")
         with np.errstate(over="ignore", invalid="ignore"):
             data = linear_data(dag, rows, noise=self.noise, seed=self.seed + (stream << 64))
         values = data.to_numpy()
@@ -88,12 +88,12 @@ class Simulation:
         return data
 
     def _interacting_rows(self, dag: Graph, mechanism: Interaction) -> pd.DataFrame:
-        _check(self.rows * len(dag.variables), MAX_CELLS, "cells")
+        check_size(self.rows * len(dag.variables), MAX_CELLS, "cells")
         return interacting_data(dag, self.rows, mechanism, noise=self.noise, seed=self.seed)
 
     def _discrete_rows(self, dag: Graph) -> pd.DataFrame:
-        _check(self.states, MAX_STATES, "states")
-        _check(self.rows * max(len(dag.variables), self.states), MAX_CELLS, "cells")
+        check_size(self.states, MAX_STATES, "states")
+        check_size(self.rows * max(len(dag.variables), self.states), MAX_CELLS, "cells")
         if sum(self.states ** (len(dag.parents(name)) + 1) for name in dag.variables) > (
             MAX_PROBABILITIES
         ):
@@ -112,7 +112,7 @@ class Simulation:
         )
         concrete = levels.concrete
         paired_rows = self.paired_rows or 3 * len(concrete.variables)
-        _check((self.rows + paired_rows) * len(concrete.variables), MAX_CELLS, "cells")
+        check_size((self.rows + paired_rows) * len(concrete.variables), MAX_CELLS, "cells")
         paired = self._linear_rows(concrete, paired_rows, stream=1)
         readings = levels.abstract_data(paired)
         readings += np.random.default_rng([self.seed, 5]).normal(
@@ -138,8 +138,8 @@ def _given_graph(source: str) -> Graph:
     graph = read_graph(source)
     if not graph.variables:
         raise InputError("The graph has no variables. Write edges like 'a -> b'.")
-    _check(len(graph.variables), MAX_VARIABLES, "variables")
-    _check(graph.edge_count, MAX_EDGES, "edges")
+    check_size(len(graph.variables), MAX_VARIABLES, "variables")
+    check_size(graph.edge_count, MAX_EDGES, "edges")
     for edge in graph:
         if edge.kind != "directed" or edge.lag:
             raise InputError(f"Only arrows of lag 0 can be simulated. Orient or drop {edge}.")
@@ -150,7 +150,7 @@ def _edge_table(dag: Graph) -> pd.DataFrame:
     return dag.edges()[["source", "target", "weight"]]
 
 
-def _check(count: float, limit: int, what: str) -> None:
+def check_size(count: float, limit: int, what: str) -> None:
     if not count <= limit:
         raise InputError(
             f"That makes {count:,.0f} {what}, and the limit is {limit:,}. Ask for less."

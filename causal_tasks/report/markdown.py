@@ -47,10 +47,10 @@ def summary_markdown(run: Run) -> str:
         *_doubts(summary),
     ]
     for title, measure, entries in summary.rankings:
-        blocks += [f"## {title}", escape_markdown(measure), _bullets(list(map(_words, entries)))]
+        blocks += [f"## {title}", escape_markdown(measure), bullets(list(map(_words, entries)))]
     for title, notes in (("Set aside", summary.set_aside), ("About the data", summary.remarks)):
         if notes:
-            blocks += [f"## {title}", _bullets(notes)]
+            blocks += [f"## {title}", bullets(notes)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -61,7 +61,7 @@ def answers_markdown(run: Run) -> str:
         blocks += [
             f"## {escape_markdown(answer.question)}",
             f"**{escape_markdown(answer.headline)}**",
-            _bullets([f"{label}: {text}" for label, text in answer.facts.items()]),
+            bullets([f"{label}: {text}" for label, text in answer.facts.items()]),
         ]
     return "\n\n".join(blocks) + "\n"
 
@@ -72,8 +72,8 @@ def doubts_markdown(run: Run) -> str:
 
 
 def _doubts(summary: Summary) -> list[str]:
-    bullets = _bullets(summary.doubts) or "The checks raised no doubt."
-    return ["## Doubts", bullets, escape_markdown(summary.caveat)]
+    listing = bullets(summary.doubts) or "The checks raised no doubt."
+    return ["## Doubts", listing, escape_markdown(summary.caveat)]
 
 
 def picture_markdown(run: Run) -> str:
@@ -82,11 +82,11 @@ def picture_markdown(run: Run) -> str:
     if len(graph.variables) > MOST_LEGIBLE and opening_overview(run):
         return cluster_picture_markdown(run)
     shown = _core(graph)
-    image = _image("Causal graph", shown)
+    picture = image("Causal graph", shown)
     if len(shown.variables) == len(graph.variables):
-        return f"{image}\n"
+        return f"{picture}\n"
     return (
-        f"{image}\n\nThis shows {len(shown.variables):,} of the {len(graph.variables):,} "
+        f"{picture}\n\nThis shows {len(shown.variables):,} of the {len(graph.variables):,} "
         f"variables, gathered around the most linked, and the {shown.edge_count:,} of "
         f"{graph.edge_count:,} links that run between them. The report has the whole graph.\n"
     )
@@ -97,7 +97,7 @@ def cluster_picture_markdown(run: Run) -> str:
     overview = overview_of(run)
     if overview is None:
         return "This run has no clusters.\n"
-    image = _image("Graph between clusters", overview.drawn, overview.emphasis())
+    picture = image("Graph between clusters", overview.drawn, overview.emphasis())
     variables = counted(len(overview.home), "variable")
     clusters = counted(len(overview.abstraction.clusters), "cluster")
     words = [
@@ -105,10 +105,10 @@ def cluster_picture_markdown(run: Run) -> str:
         overview.caption(),
         "In the report, a click opens a cluster.",
     ]
-    return f"{image}\n\n{' '.join(filter(None, words))}\n"
+    return f"{picture}\n\n{' '.join(filter(None, words))}\n"
 
 
-def _image(title: str, graph: Graph, emphasis: Emphasis = PLAIN) -> str:
+def image(title: str, graph: Graph, emphasis: Emphasis = PLAIN) -> str:
     encoded = b64encode(to_svg(graph, emphasis).encode()).decode()
     return f"![{title}](data:image/svg+xml;base64,{encoded})"
 
@@ -141,7 +141,7 @@ def _words(entry: Entry) -> str:
     return f"{f' {entry.sign} '.join(entry.names)}: {entry.remark}"
 
 
-def _bullets(lines: list[str]) -> str:
+def bullets(lines: list[str]) -> str:
     if len(lines) > _MOST_NOTES:
         lines = [*lines[:_MOST_NOTES], f"The report has {len(lines) - _MOST_NOTES:,} more."]
     return "\n".join(f"- {escape_markdown(line)}" for line in lines)

@@ -20,6 +20,7 @@ from causal_tasks.results.changes import Changes
 
 # Each is joined into one element, in this order.
 _STYLES = ("page.css", "graph.css", "table.css")
+_PLAIN_STYLES = (*_STYLES, "factors.css")
 _SCRIPTS = (
     "elements.js",
     "table.js",
@@ -77,7 +78,7 @@ def render_html(run: Run) -> str:
 
 def render_plain_page(template: str, **values: Any) -> str:
     """A page in the report's style, with no script."""
-    style = _joined(_STYLES)
+    style = _joined(_PLAIN_STYLES)
     return _templates().get_template(template).render(style=style, policy=_policy(style), **values)
 
 

@@ -1,6 +1,11 @@
 """Names in CSV cells, kept from running as formulas in a spreadsheet."""
 
+import io
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -13,3 +18,17 @@ def as_cell(name: str) -> str:
 def from_cell(cell: str) -> str:
     """The name without that apostrophe, or without stray spaces if it has none."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell.strip()
+
+
+def table_csv(table: "pd.DataFrame") -> bytes:
+    """A table of numbers and names, without its index."""
+    import pyarrow as pa
+    import pyarrow.csv
+
+    columns = [
+        pa.array(column.map(as_cell) if column.dtype == "str" else column)
+        for _, column in table.items()
+    ]
+    content = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(columns, names=list(map(as_cell, table.columns))), content)
+    return content.getvalue()

@@ -38,7 +38,7 @@ _TALLY_KEY = ("source", "target", "kind", "lag")
 def save(run: Run, report: str, folder: RunFolder) -> None:
     """Store a run with its HTML report."""
     findings, files = encode_discovery(run.found)
-    files |= {EDGES: _edges_csv(run.found.graph), REPORT: report.encode()}
+    files |= {EDGES: edges_csv(run.found.graph), REPORT: report.encode()}
     if run.changes is not None:
         files[CHANGES] = encode_json(run.changes.to_dict())
     if run.tallies is not None:
@@ -88,6 +88,8 @@ def load(location: Location) -> Run:
     record, files = folder.read(
         [GRAPH, SEPARATING_SETS, RESAMPLES, ABSTRACTION, CHANGES, TALLIES, ANSWERS]
     )
+    if record.get("kind") == "representation":
+        raise InputError(f"{folder} holds hidden factors. Open it with load_representation.")
     try:
         return _decode_run(record, files)
     except (LookupError, TypeError, ValueError) as error:
@@ -102,11 +104,15 @@ def decode_discovery(record: dict[str, Any], files: dict[str, bytes]) -> Discove
         method=record["method"],
         rows=record["rows"],
         order=record["order"],
-        notes=tuple(Note(**_with_tuples(note)) for note in record["notes"]),
+        notes=decode_notes(record["notes"]),
         separating_sets=_decode_separating_sets(sets) if sets else None,
         resamples=_decode_resamples(resamples) if resamples else None,
         abstraction=_decode_abstraction(files[ABSTRACTION]) if ABSTRACTION in files else None,
     )
+
+
+def decode_notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:
+    return tuple(Note(**_with_tuples(note)) for note in stored)
 
 
 def _decode_run(record: dict[str, Any], files: dict[str, bytes]) -> Run:
@@ -138,7 +144,7 @@ def _frozen(item: Any) -> Any:
     return tuple(map(_frozen, item)) if isinstance(item, list) else item
 
 
-def _edges_csv(graph: Graph) -> bytes:
+def edges_csv(graph: Graph) -> bytes:
     shown = {name: as_cell(name) for name in graph.variables}
     text = io.StringIO()
     writer = csv.writer(text)

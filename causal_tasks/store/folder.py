@@ -14,12 +14,17 @@ from causal_tasks.store.location import Location, failing_as, open_directory
 from causal_tasks.store.manifest import MANIFEST, checksum, decode_manifest, encode_manifest
 
 _STAGE = ".causal-incoming"
+_DISCOVERY = "discovery"  # also the kind of a manifest that names none
 
 
 class RunFolder:
-    """The place of one run: a local folder or an fsspec URL."""
+    """The place of one run: a local folder or an fsspec URL.
 
-    def __init__(self, location: Location) -> None:
+    A run replaces only an earlier one of its own `kind`.
+    """
+
+    def __init__(self, location: Location, kind: str = _DISCOVERY) -> None:
+        self._kind = kind
         self._directory = open_directory(location)
 
     def __str__(self) -> str:
@@ -35,7 +40,7 @@ class RunFolder:
 
     def write(self, record: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
         """Store the files, and `record` in the manifest, in place of any earlier run."""
-        manifest = encode_manifest(record, files)
+        manifest = encode_manifest({"kind": self._kind, **record}, files)
         with self._failing_as(ServiceError, "Could not store the run in"):
             is_new = not self._directory.exists()
             try:
@@ -93,7 +98,12 @@ class RunFolder:
         self._directory.remove_if_empty(_STAGE)
 
     def _refuse_to_overwrite(self, names: Collection[str]) -> None:
-        ours = self._files_of(self._manifest()) | self._files_of(self._manifest(f"{_STAGE}/"))
+        manifests = list(filter(None, (self._manifest(), self._manifest(f"{_STAGE}/"))))
+        if other := {manifest.get("kind", _DISCOVERY) for manifest in manifests} - {self._kind}:
+            raise InputError(
+                f"{self} holds a {other.pop()}, which this would replace. Choose another folder."
+            )
+        ours = set[str]().union(*map(self._files_of, manifests))
         theirs = [
             name
             for name in sorted({*names, MANIFEST})

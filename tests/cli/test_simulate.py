@@ -7,7 +7,7 @@ import pytest
 
 import causal_tasks as ct
 from causal_tasks.cli import main
-from causal_tasks.results.stored import _edges_csv
+from causal_tasks.results.stored import edges_csv
 from causal_tasks.scm.simulate import linear_data, random_dag
 from causal_tasks.store import RunFolder, encode_json
 
@@ -117,7 +117,7 @@ def test_read_graph_reads_each_form_of_a_run(tmp_path):
         ct.Edge("NA", 'é, "b"', lag=2),
     ]
     graph = ct.Graph(["=a", "007", "NA", 'é, "b"'], edges)
-    files = {"graph.json": encode_json(graph.to_dict()), "edges.csv": _edges_csv(graph)}
+    files = {"graph.json": encode_json(graph.to_dict()), "edges.csv": edges_csv(graph)}
     RunFolder(tmp_path).write({}, files)
     for source in (tmp_path, tmp_path / "graph.json", f"file://{tmp_path}/edges.csv", graph):
         assert ct.read_graph(source) == graph

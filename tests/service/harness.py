@@ -94,7 +94,9 @@ class Api:
         return response.json() if response.content else None
 
     def deployments(self):
-        return {each["name"]: each for each in self("POST", "/deployments/filter", {})}
+        """By name, but that of `represent` by its flow's."""
+        found = self("POST", "/deployments/filter", {})
+        return {"represent" if "factors" in d["entrypoint"] else d["name"]: d for d in found}
 
     def start(self, deployment, **parameters):
         path = f"/deployments/{self.deployments()[deployment]['id']}/create_flow_run"

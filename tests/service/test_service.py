@@ -16,8 +16,10 @@ import pytest
 from distributed import Client
 from playwright.sync_api import expect
 
+import causal_tasks as ct
 from causal_tasks.pipeline.example import greenhouse_data
 from causal_tasks.store import Store
+from tests.representation.sequences import draw, worst_match
 from tests.service.harness import (
     ENDED,
     Api,
@@ -28,6 +30,7 @@ from tests.service.harness import (
     is_alive,
 )
 
+ALWAYS = ("on-demand", "represent", "all")
 PLANT = """
 [datasets.plant]
 path = "greenhouse.csv"
@@ -113,6 +116,19 @@ def test_a_taken_port_or_home_gets_one_plain_message(service):
             assert re.fullmatch(f"Error: {opening}.*\n", ended.stderr)
 
 
+def test_hidden_factors_are_found_on_demand_and_their_report_is_served(service):
+    sensors, targets, truth = draw()
+    sensors.join(targets).to_csv(service.folder / "rig.csv", index=False)
+    run = service.api.start("represent", observations="rig.csv", targets="heat,flow,load")
+    assert service.api.ending(run)["type"] == "COMPLETED"
+    artifacts = {each["key"]: each["data"] for each in service.api.artifacts(run)}
+    assert "3 factors behind 3,000 observations" in artifacts["rig-csv-factors-summary"]
+    link = re.search(r"\((http.*)\)", artifacts["rig-csv-factors-report"])[1]
+    assert "Over time" in httpx.get(link, auth=service.api.auth, trust_env=False).text
+    stored = Store(service.folder / "runs").latest("rig.csv factors")
+    assert worst_match(ct.load_representation(stored.location), truth) > 0.99
+
+
 def test_from_the_form_to_the_report(service, browser):
     user, password = service.api.auth
     hosts = set()
@@ -195,7 +211,7 @@ def test_a_killed_driver_ends_as_crashed(service):
 
 def test_a_restart_keeps_schedules_and_pauses_and_clears_up(service):
     api, printed, before = service.api, service.printed, service.api.deployments()
-    assert set(before) == {"on-demand", "all", "plant", "monthly", "retired", "unscheduled"}
+    assert set(before) == {*ALWAYS, "plant", "monthly", "retired", "unscheduled"}
     plant, (schedule,) = before["plant"]["id"], before["plant"]["schedules"]
     api("PATCH", f"/deployments/{plant}/schedules/{schedule['id']}", {"active": False})
     api("POST", f"/deployments/{before['all']['id']}/pause_deployment")
@@ -220,7 +236,7 @@ def test_a_restart_keeps_schedules_and_pauses_and_clears_up(service):
     assert api("POST", "/flow_runs/count", monthly | due) == 1
     after = api.deployments()
     assert service.printed["Reports"] == printed["Reports"]
-    assert set(after) == {"on-demand", "all", "plant", "monthly"}
+    assert set(after) == {*ALWAYS, "plant", "monthly"}
     kept = [(each["schedule"]["cron"], each["active"]) for each in after["plant"]["schedules"]]
     assert kept == [("0 3 1 1 *", False)]
     assert after["all"]["paused"]

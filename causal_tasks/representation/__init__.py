@@ -1,0 +1,1 @@
+"""Hidden causal factors, from sequences in which they were intervened on."""
