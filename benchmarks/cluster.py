@@ -24,7 +24,7 @@ from benchmarks.harness import main, standardised, use_cores
 from causal_tasks.compute import Runner, connect
 from causal_tasks.data import check, load
 from causal_tasks.discovery import Problem, method_named
-from causal_tasks.discovery.bootstrap import bootstrap
+from causal_tasks.discovery.checks.bootstrap import bootstrap
 from causal_tasks.graph import Constraints
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 

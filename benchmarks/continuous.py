@@ -17,7 +17,7 @@ from benchmarks.harness import graph_of, main, standardised, timed
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Problem
-from causal_tasks.discovery.conclusion import conclude
+from causal_tasks.discovery.common.conclusion import conclude
 from causal_tasks.discovery.continuous import fit_dag
 from causal_tasks.graph import Constraints, equivalence_class
 from causal_tasks.scm.simulate import linear_data, random_dag

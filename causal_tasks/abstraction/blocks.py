@@ -6,10 +6,10 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.data.moments import moments_of
-from causal_tasks.discovery.direct_order import direct_order
-from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
-from causal_tasks.discovery.linear_score import LinearScore
-from causal_tasks.discovery.pruning import prune, whitener
+from causal_tasks.discovery.linear.direct_order import direct_order
+from causal_tasks.discovery.linear.fit import LinearFit, fit_linear
+from causal_tasks.discovery.orders.linear_score import LinearScore
+from causal_tasks.discovery.orders.pruning import prune, whitener
 from causal_tasks.graph import Constraints
 from causal_tasks.kernels import Floats, Ints
 

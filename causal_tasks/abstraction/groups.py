@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.direct_order import lead
-from causal_tasks.discovery.linear_score import LinearScore
-from causal_tasks.discovery.negentropy import own_negentropy
+from causal_tasks.discovery.linear.direct_order import lead
+from causal_tasks.discovery.noise.negentropy import own_negentropy
+from causal_tasks.discovery.orders.linear_score import LinearScore
 from causal_tasks.kernels import Floats, Ints
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.direct_order import lead
-from causal_tasks.discovery.linear_score import LinearScore, fill_noise
-from causal_tasks.discovery.negentropy import negentropies, own_negentropy
-from causal_tasks.discovery.regression import regress
+from causal_tasks.discovery.linear.direct_order import lead
+from causal_tasks.discovery.linear.regression import regress
+from causal_tasks.discovery.noise.negentropy import negentropies, own_negentropy
+from causal_tasks.discovery.orders.linear_score import LinearScore, fill_noise
 from causal_tasks.graph import Constraints
 from causal_tasks.kernels import Bools, Floats, Ints, kernel
 

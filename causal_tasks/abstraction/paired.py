@@ -7,8 +7,8 @@ import numpy as np
 from causal_tasks.abstraction.hints import PairedRows
 from causal_tasks.data import Moments
 from causal_tasks.data.moments import moments_of
-from causal_tasks.discovery.pruning import whitener
-from causal_tasks.discovery.regression import edge_penalty, select
+from causal_tasks.discovery.linear.regression import edge_penalty, select
+from causal_tasks.discovery.orders.pruning import whitener
 from causal_tasks.errors import InputError, listed
 from causal_tasks.independence.base import chi_squared_tail
 from causal_tasks.kernels import Bools, Floats, Ints

@@ -14,11 +14,11 @@ from causal_tasks.abstraction.paired import learn_tau, place
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem, method_named
-from causal_tasks.discovery.admission import without_gaps
-from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
-from causal_tasks.discovery.linear_score import LinearScore
+from causal_tasks.discovery.common.admission import without_gaps
+from causal_tasks.discovery.linear.fit import LinearFit, fit_linear
 from causal_tasks.discovery.lingam import flat_fit, lingam, repair, solve
-from causal_tasks.discovery.pruning import neighbourhoods, prune
+from causal_tasks.discovery.orders.linear_score import LinearScore
+from causal_tasks.discovery.orders.pruning import neighbourhoods, prune
 from causal_tasks.graph import Constraints, Graph
 from causal_tasks.notes import Note
 from causal_tasks.results import Discovery

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import cast
 
-from causal_tasks.discovery.problem import Method, Problem
+from causal_tasks.discovery.common.problem import Method, Problem
 
 __all__ = ["Method", "Problem", "method_named"]
 

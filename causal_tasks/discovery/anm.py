@@ -1,8 +1,8 @@
 """Additive noise models: each variable is a smooth function of all its causes, plus noise."""
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.additive_noise import solve
-from causal_tasks.discovery.problem import Problem
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.curves.additive_noise import solve
 from causal_tasks.results import Discovery
 
 

@@ -6,15 +6,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.acyclicity import sources_first
-from causal_tasks.discovery.admission import admit
-from causal_tasks.discovery.conclusion import conclude, weak_colliders
-from causal_tasks.discovery.linear_score import LinearScore, linear_score
-from causal_tasks.discovery.order_search import improve
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.pruning import OrderedDag, neighbourhoods, prune
-from causal_tasks.discovery.regression import edge_penalty
-from causal_tasks.discovery.relaxation import acyclic_weights
+from causal_tasks.discovery.common.admission import admit
+from causal_tasks.discovery.common.conclusion import conclude, weak_colliders
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.gradient.acyclicity import sources_first
+from causal_tasks.discovery.gradient.relaxation import acyclic_weights
+from causal_tasks.discovery.linear.regression import edge_penalty
+from causal_tasks.discovery.orders.linear_score import LinearScore, linear_score
+from causal_tasks.discovery.orders.pruning import OrderedDag, neighbourhoods, prune
+from causal_tasks.discovery.orders.search import improve
 from causal_tasks.kernels import Bools, Ints
 from causal_tasks.results import Discovery
 

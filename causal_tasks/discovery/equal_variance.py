@@ -8,13 +8,13 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.data.moments import Moments
-from causal_tasks.discovery.admission import admit
-from causal_tasks.discovery.conclusion import conclude, weak_colliders
-from causal_tasks.discovery.linear_score import fill_noise, linear_score
+from causal_tasks.discovery.common.admission import admit
+from causal_tasks.discovery.common.conclusion import conclude, weak_colliders
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.linear.regression import edge_penalty, regress
 from causal_tasks.discovery.order import order
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.pruning import OrderedDag, prune
-from causal_tasks.discovery.regression import edge_penalty, regress
+from causal_tasks.discovery.orders.linear_score import fill_noise, linear_score
+from causal_tasks.discovery.orders.pruning import OrderedDag, prune
 from causal_tasks.graph import Constraints
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.kernels import Floats, Ints

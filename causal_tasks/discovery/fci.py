@@ -6,14 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.ancestral_rules import away_from_collider, complete, propagate
-from causal_tasks.discovery.distant_sets import separate_further
-from causal_tasks.discovery.marks import End, Mark, Marks
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.remarks import edge_note, independence_note, unsupported_note
-from causal_tasks.discovery.second_opinion import independence_in
-from causal_tasks.discovery.skeleton import Skeleton, find_skeleton
-from causal_tasks.discovery.unfinished import judge_in_time, skeleton_notes, unknown_edges
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.remarks import edge_note, independence_note, unsupported_note
+from causal_tasks.discovery.common.unfinished import judge_in_time, skeleton_notes, unknown_edges
+from causal_tasks.discovery.gaps.second_opinion import independence_in
+from causal_tasks.discovery.separation.ancestral_rules import (
+    away_from_collider,
+    complete,
+    propagate,
+)
+from causal_tasks.discovery.separation.distant_sets import separate_further
+from causal_tasks.discovery.separation.marks import End, Mark, Marks
+from causal_tasks.discovery.separation.skeleton import Skeleton, find_skeleton
 from causal_tasks.graph import Constraints, Graph, Pattern
 from causal_tasks.independence import IndependenceTest
 from causal_tasks.independence.choose import rows_tested

@@ -7,17 +7,17 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
-from causal_tasks.discovery.admission import without_gaps
-from causal_tasks.discovery.conclusion import conclude, weak_colliders
-from causal_tasks.discovery.confirmation import Witness
-from causal_tasks.discovery.direct_order import direct_order
-from causal_tasks.discovery.linear_fit import LinearFit, fit_linear
-from causal_tasks.discovery.linear_score import LinearScore, linear_score
-from causal_tasks.discovery.order_search import climb, improve
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.pruning import neighbourhoods, prune
-from causal_tasks.discovery.regression import edge_penalty
-from causal_tasks.discovery.remarks import edge_note
+from causal_tasks.discovery.common.admission import without_gaps
+from causal_tasks.discovery.common.conclusion import conclude, weak_colliders
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.remarks import edge_note
+from causal_tasks.discovery.gaps.confirmation import Witness
+from causal_tasks.discovery.linear.direct_order import direct_order
+from causal_tasks.discovery.linear.fit import LinearFit, fit_linear
+from causal_tasks.discovery.linear.regression import edge_penalty
+from causal_tasks.discovery.orders.linear_score import LinearScore, linear_score
+from causal_tasks.discovery.orders.pruning import neighbourhoods, prune
+from causal_tasks.discovery.orders.search import climb, improve
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.kernels import Bools
 from causal_tasks.notes import Note

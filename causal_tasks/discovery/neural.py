@@ -6,19 +6,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.acyclicity import sources_first
-from causal_tasks.discovery.admission import admit
-from causal_tasks.discovery.conclusion import conclude
-from causal_tasks.discovery.curve_check import dependent_arrows
-from causal_tasks.discovery.curve_fit import Curves
-from causal_tasks.discovery.negentropy import negentropies
-from causal_tasks.discovery.neural_directions import basis_of, weak_colliders
-from causal_tasks.discovery.neural_fit import Fits
-from causal_tasks.discovery.neural_search import Parents, Search, neighbours
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.regression import edge_penalty
-from causal_tasks.discovery.remarks import edge_note
-from causal_tasks.discovery.splines import tame_rows
+from causal_tasks.discovery.common.admission import admit
+from causal_tasks.discovery.common.conclusion import conclude
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.remarks import edge_note
+from causal_tasks.discovery.curves.check import dependent_arrows
+from causal_tasks.discovery.curves.fit import Curves
+from causal_tasks.discovery.curves.splines import tame_rows
+from causal_tasks.discovery.gradient.acyclicity import sources_first
+from causal_tasks.discovery.linear.regression import edge_penalty
+from causal_tasks.discovery.networks.directions import basis_of, weak_colliders
+from causal_tasks.discovery.networks.fit import Fits
+from causal_tasks.discovery.networks.search import Parents, Search, neighbours
+from causal_tasks.discovery.noise.negentropy import negentropies
 from causal_tasks.extras import require_neural
 from causal_tasks.graph import Basis
 from causal_tasks.graph.knowledge import Arrow
@@ -93,7 +93,7 @@ def _sample(values: Floats, rng: np.random.Generator) -> tuple[Floats, list[Note
 
 def _fit_dag(problem: Problem, fits: Fits, rng: np.random.Generator, runner: Runner) -> Parents:
     """The best DAG from several trainings, found on some rows and then pruned on all."""
-    from causal_tasks.discovery.neural_training import train
+    from causal_tasks.discovery.networks.training import train
 
     constraints, (size, rows) = problem.constraints, fits.values.shape
     allowed = ~constraints.precedence().T & ~np.eye(size, dtype=bool)

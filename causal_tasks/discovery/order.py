@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from causal_tasks.compute import OutOfTime, Runner
-from causal_tasks.discovery.admission import without_gaps
-from causal_tasks.discovery.conclusion import conclude, weak_colliders
-from causal_tasks.discovery.family_score import family_score
-from causal_tasks.discovery.linear_score import linear_score
-from causal_tasks.discovery.order_search import Unsettled, climb
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.pruning import NOBODY, OrderedDag, neighbourhoods
-from causal_tasks.discovery.regression import edge_penalty
-from causal_tasks.discovery.scores import Score, best_parents
-from causal_tasks.discovery.unfinished import restarts_note, without_directions
+from causal_tasks.discovery.common.admission import without_gaps
+from causal_tasks.discovery.common.conclusion import conclude, weak_colliders
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.unfinished import restarts_note, without_directions
+from causal_tasks.discovery.linear.regression import edge_penalty
+from causal_tasks.discovery.orders.family_score import family_score
+from causal_tasks.discovery.orders.linear_score import linear_score
+from causal_tasks.discovery.orders.pruning import NOBODY, OrderedDag, neighbourhoods
+from causal_tasks.discovery.orders.scores import Score, best_parents
+from causal_tasks.discovery.orders.search import Unsettled, climb
 from causal_tasks.graph import Constraints
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.independence import independence_test

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causal_tasks.discovery.splines import curve_count, curves
+from causal_tasks.discovery.curves.splines import curve_count, curves
 from causal_tasks.errors import InputError
 from causal_tasks.kernels import Floats
 

@@ -1,12 +1,12 @@
 """The PC algorithm: the equivalence class, from tests of conditional independence."""
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.remarks import independence_note, pattern_notes, unsupported_note
-from causal_tasks.discovery.second_opinion import independence_in
-from causal_tasks.discovery.skeleton import Skeleton, find_skeleton
-from causal_tasks.discovery.unfinished import judge_in_time, skeleton_notes, unknown_edges
-from causal_tasks.discovery.weights import pattern_weights
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.remarks import independence_note, pattern_notes, unsupported_note
+from causal_tasks.discovery.common.unfinished import judge_in_time, skeleton_notes, unknown_edges
+from causal_tasks.discovery.common.weights import pattern_weights
+from causal_tasks.discovery.gaps.second_opinion import independence_in
+from causal_tasks.discovery.separation.skeleton import Skeleton, find_skeleton
 from causal_tasks.graph import Constraints, Graph, Pattern
 from causal_tasks.independence import IndependenceTest
 from causal_tasks.independence.choose import rows_tested

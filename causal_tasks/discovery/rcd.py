@@ -1,8 +1,8 @@
 """RCD (Maeda and Shimizu, 2020): linear, non-Gaussian causes where some may be hidden."""
 
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.lingam_package import Links, Separator, read_links, run_package
-from causal_tasks.discovery.problem import Problem
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.linear.lingam_package import Links, Separator, read_links, run_package
 from causal_tasks.kernels import Floats
 from causal_tasks.results import Discovery
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from causal_tasks.compute import Runner, cut
 from causal_tasks.data import Table
-from causal_tasks.discovery.admission import filling_note
-from causal_tasks.discovery.lagged import WALK, Lagged, usable_steps
+from causal_tasks.discovery.common.admission import filling_note
+from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.common.remarks import edge_note
+from causal_tasks.discovery.linear.lagged import WALK, Lagged, usable_steps
 from causal_tasks.discovery.lingam import lingam
-from causal_tasks.discovery.problem import Problem
-from causal_tasks.discovery.remarks import edge_note
 from causal_tasks.errors import InputError, listed
 from causal_tasks.graph import Constraints, Edge, Graph
 from causal_tasks.graph.knowledge import Arrow

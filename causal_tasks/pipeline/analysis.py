@@ -11,7 +11,7 @@ from causal_tasks.compute import Runner
 from causal_tasks.data import Dataset
 from causal_tasks.data.table import rows_by_test
 from causal_tasks.discovery import Method, Problem, method_named
-from causal_tasks.discovery.bootstrap import bootstrap, with_confidence
+from causal_tasks.discovery.checks.bootstrap import bootstrap, with_confidence
 from causal_tasks.graph import Graph, Knowledge
 from causal_tasks.notes import Note, is_cut_short
 from causal_tasks.pipeline.choice import auto, independent_rows, is_mixed

@@ -9,17 +9,17 @@ from causal_tasks.abstraction.plan import make_plan, method_within
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem
-from causal_tasks.discovery.admission import without_gaps
-from causal_tasks.discovery.diagnostics import (
+from causal_tasks.discovery.checks.diagnostics import (
     MOST_CURVED,
     Cancellation,
     bends,
     cancellations,
     member_dag,
 )
-from causal_tasks.discovery.negentropy import looks_non_gaussian, negentropies
-from causal_tasks.discovery.remarks import edge_note, undirected_note
-from causal_tasks.discovery.serial import is_time_series
+from causal_tasks.discovery.checks.serial import is_time_series
+from causal_tasks.discovery.common.admission import without_gaps
+from causal_tasks.discovery.common.remarks import edge_note, undirected_note
+from causal_tasks.discovery.noise.negentropy import looks_non_gaussian, negentropies
 from causal_tasks.errors import listed
 from causal_tasks.graph import Edge, Graph
 from causal_tasks.notes import Note, is_cut_short

@@ -9,9 +9,9 @@ import numpy as np
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem, method_named
-from causal_tasks.discovery.diagnostics import member_dag
-from causal_tasks.discovery.remarks import pattern_notes
-from causal_tasks.discovery.weights import pattern_weights
+from causal_tasks.discovery.checks.diagnostics import member_dag
+from causal_tasks.discovery.common.remarks import pattern_notes
+from causal_tasks.discovery.common.weights import pattern_weights
 from causal_tasks.graph import Basis, Graph, Pattern
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.independence.linear import indicator_columns

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from causal_tasks.discovery.splines import curve_count, curves
+from causal_tasks.discovery.curves.splines import curve_count, curves
 from causal_tasks.kernels import Bools, Floats, Ints, Singles
 
 _MOST_CURVES = 5

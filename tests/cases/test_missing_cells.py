@@ -6,7 +6,7 @@ import pytest
 
 import causal_tasks as ct
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.linear_draws import linear_draws
+from causal_tasks.discovery.gaps.linear_draws import linear_draws
 from causal_tasks.graph import equivalence_class
 from causal_tasks.scm.simulate import (
     discrete_data,

@@ -7,9 +7,9 @@ from scipy.optimize import rosen, rosen_der
 
 import causal_tasks as ct
 from causal_tasks.compute import Runner
-from causal_tasks.discovery.acyclicity import cyclicity
-from causal_tasks.discovery.descent import descend
-from causal_tasks.discovery.relaxation import Relaxation, acyclic_weights
+from causal_tasks.discovery.gradient.acyclicity import cyclicity
+from causal_tasks.discovery.gradient.descent import descend
+from causal_tasks.discovery.gradient.relaxation import Relaxation, acyclic_weights
 from causal_tasks.graph import equivalence_class
 from causal_tasks.scm.simulate import linear_data, random_dag
 from tests.truth import shape

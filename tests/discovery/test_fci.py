@@ -6,11 +6,11 @@ import pytest
 
 import causal_tasks as ct
 from causal_tasks.compute import Runner
-from causal_tasks.discovery import distant_sets
-from causal_tasks.discovery.ancestral_rules import complete
 from causal_tasks.discovery.fci import search
-from causal_tasks.discovery.marks import Marks
-from causal_tasks.discovery.skeleton import find_skeleton
+from causal_tasks.discovery.separation import distant_sets
+from causal_tasks.discovery.separation.ancestral_rules import complete
+from causal_tasks.discovery.separation.marks import Marks
+from causal_tasks.discovery.separation.skeleton import find_skeleton
 from causal_tasks.graph import Constraints, Graph
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 from tests.truth import Oracle, shape

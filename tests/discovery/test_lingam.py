@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import causal_tasks as ct
 from causal_tasks.compute import Runner
 from causal_tasks.data import load
-from causal_tasks.discovery.direct_order import direct_order
-from causal_tasks.discovery.negentropy import exact_negentropy, own_negentropy
-from causal_tasks.discovery.regression import cost, select
+from causal_tasks.discovery.linear.direct_order import direct_order
+from causal_tasks.discovery.linear.regression import cost, select
+from causal_tasks.discovery.noise.negentropy import exact_negentropy, own_negentropy
 from causal_tasks.graph import Constraints, Graph, equivalence_class
 from causal_tasks.scm.simulate import linear_data, random_dag
 

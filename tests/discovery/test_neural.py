@@ -12,7 +12,7 @@ import causal_tasks as ct
 from causal_tasks import extras
 from causal_tasks.cli import simulate
 from causal_tasks.discovery import neural
-from causal_tasks.discovery.neural_fit import Fits
+from causal_tasks.discovery.networks.fit import Fits
 from causal_tasks.errors import InputError
 from causal_tasks.scm.simulate import interacting_data, linear_data, random_dag
 from tests.truth import shape

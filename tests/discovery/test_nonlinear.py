@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import causal_tasks as ct
-from causal_tasks.discovery.curve_fit import Curves, Regression
+from causal_tasks.discovery.curves.fit import Curves, Regression
+from causal_tasks.discovery.curves.splines import curves
+from causal_tasks.discovery.curves.term_selection import select_terms
 from causal_tasks.discovery.pair_direction import direction_score
-from causal_tasks.discovery.splines import curves
-from causal_tasks.discovery.term_selection import select_terms
 from causal_tasks.errors import InputError
 from causal_tasks.graph import equivalence_class
 from causal_tasks.scm.simulate import linear_data, nonlinear_data, random_dag

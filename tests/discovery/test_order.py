@@ -10,10 +10,10 @@ import causal_tasks as ct
 from causal_tasks.compute import Runner
 from causal_tasks.data import load
 from causal_tasks.discovery import Problem
-from causal_tasks.discovery.family_score import family_score
 from causal_tasks.discovery.order import _score, search
-from causal_tasks.discovery.pruning import NOBODY
-from causal_tasks.discovery.scores import best_parents, helps
+from causal_tasks.discovery.orders.family_score import family_score
+from causal_tasks.discovery.orders.pruning import NOBODY
+from causal_tasks.discovery.orders.scores import best_parents, helps
 from causal_tasks.graph import Constraints, equivalence_class
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 from tests.truth import shape

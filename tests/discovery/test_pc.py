@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import causal_tasks as ct
 from causal_tasks.compute import Runner
-from causal_tasks.discovery import skeleton
 from causal_tasks.discovery.pc import orient
+from causal_tasks.discovery.separation import skeleton
 from causal_tasks.graph import Constraints, Graph, equivalence_class
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 from tests.truth import Oracle, shape

@@ -4,7 +4,7 @@ import pytest
 
 from causal_tasks.data import Table, load
 from causal_tasks.data.table import Whole
-from causal_tasks.discovery.serial import is_time_series
+from causal_tasks.discovery.checks.serial import is_time_series
 from causal_tasks.graph import Edge, Graph
 from causal_tasks.scm.simulate import linear_data, random_dag, series_data
 

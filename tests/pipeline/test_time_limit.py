@@ -11,7 +11,8 @@ from click.testing import CliRunner
 import causal_tasks as ct
 from causal_tasks.cli.discover import command
 from causal_tasks.compute import Deadline, OutOfTime, Runner, until
-from causal_tasks.discovery import fci, foresight, pc, skeleton
+from causal_tasks.discovery import fci, pc
+from causal_tasks.discovery.separation import foresight, skeleton
 from causal_tasks.graph import Constraints, equivalence_class
 from causal_tasks.notes import is_cut_short
 from causal_tasks.pipeline.history import History

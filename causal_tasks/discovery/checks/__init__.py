@@ -1,0 +1,1 @@
+"""How far to trust a graph: the bootstrap, and signs that an assumption fails."""

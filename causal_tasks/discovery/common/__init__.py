@@ -1,0 +1,1 @@
+"""What every method shares: its problem, and the way from a fitted DAG to a result."""

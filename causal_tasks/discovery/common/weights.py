@@ -1,0 +1,45 @@
+"""Edge weights in the data's own units."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from causal_tasks.data import Table
+from causal_tasks.discovery.linear.regression import regress
+from causal_tasks.graph import Pattern
+from causal_tasks.graph.knowledge import Arrow
+
+
+def slopes(table: Table, effect: int, causes: Iterable[int]) -> dict[Arrow, float]:
+    """The least-squares coefficients of one variable on its causes, over their complete rows."""
+    arrows = [(cause, effect) for cause in sorted(causes)]
+    columns = np.array([*(cause for cause, _ in arrows), effect])
+    if table.has_missing:
+        table = table.take_columns(columns.tolist()).complete_rows()
+        columns = np.arange(len(columns))
+        if table.rows <= len(columns):
+            return {}
+    moments = table.fullest_moments
+    coefficients, _ = regress(moments.correlation, columns[-1], columns[:-1])
+    deviations = moments.deviation[columns].tolist()
+    return {
+        arrow: coefficient * deviations[-1] / deviation
+        for arrow, coefficient, deviation in zip(
+            arrows, coefficients.tolist(), deviations, strict=False
+        )
+        if deviation
+    }
+
+
+def pattern_weights(pattern: Pattern, table: Table) -> dict[Arrow, float]:
+    """Weights for the arrows into each continuous variable whose causes are all known.
+
+    Where an edge of the variable is open, they would depend on its direction.
+    """
+    weights: dict[Arrow, float] = {}
+    for effect, causes in enumerate(pattern.parents):
+        is_settled = len(causes) + len(pattern.children[effect]) == len(pattern.adjacent[effect])
+        is_linear = all(len(table.states[cause] or ()) <= 2 for cause in causes)
+        if causes and is_settled and is_linear and table.states[effect] is None:
+            weights |= slopes(table, effect, causes)
+    return weights

@@ -1,0 +1,1 @@
+"""The machinery of CAM and ANM: additive noise on splines."""

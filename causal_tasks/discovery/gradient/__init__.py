@@ -1,0 +1,1 @@
+"""Descent under a smooth acyclicity constraint."""

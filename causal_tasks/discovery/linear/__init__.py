@@ -1,0 +1,1 @@
+"""Linear models: regression, DirectLiNGAM's order, and lags."""

@@ -1,0 +1,1 @@
+"""What the shape of a noise shows: non-Gaussianity and dependence."""

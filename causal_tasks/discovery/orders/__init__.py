@@ -1,0 +1,1 @@
+"""Scores of parents, and the search over causal orders that they guide."""

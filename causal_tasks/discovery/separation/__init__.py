@@ -1,0 +1,1 @@
+"""The machinery of PC and FCI: separating sets, colliders and marks."""
