@@ -1,4 +1,4 @@
-"""One module per method, all with the signature `Method`."""
+"""One module per method, all with the signature `Method`. The subpackages are their machinery."""
 
 from importlib import import_module
 from typing import cast

@@ -38,9 +38,8 @@ def discover(data: Data, *, out: Location | None = None, **settings: Any) -> Dis
         A folder or fsspec URL in which to store the run and its report, in place of an earlier
         run there. `load` opens it again. By default nothing is written.
     method : str, default "auto"
-        `auto` picks from the data, and a note says why. The others are `order`, `pc`, `lingam`,
-        `cam`, `anm`, `neural`, `continuous`, `equal-variance`, `fci`, `var-lingam`, `rcd` and
-        `cam-uv`.
+        `auto` picks from the data, and a note says why. The others, such as `pc` and `lingam`,
+        are in `causal_tasks.methods.METHODS` with their assumptions.
     alpha : float, default 0.01
         The error rate of each test. Lower draws fewer edges.
     test : {"auto", "fisher-z", "g-squared", "mixed", "rank", "kernel"}

@@ -2,30 +2,20 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from causal_tasks.errors import InputError
 from causal_tasks.graph import Knowledge
+from causal_tasks.methods import METHODS
 from causal_tasks.pipeline.questions import Question, parse_questions
 from causal_tasks.pipeline.validation import validate
 
-Method = Literal[
-    "auto",
-    "pc",
-    "lingam",
-    "order",
-    "fci",
-    "cam",
-    "anm",
-    "neural",
-    "continuous",
-    "equal-variance",
-    "var-lingam",
-    "rcd",
-    "cam-uv",
-]
+if TYPE_CHECKING:  # a type checker cannot follow a Literal that is built from a table
+    Method = str
+else:
+    Method = Literal["auto", *METHODS]
 Test = Literal["auto", "fisher-z", "g-squared", "mixed", "kernel", "rank"]
 Groups = dict[str, list[str]]
 Alpha = Annotated[

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import NamedTuple
 
 from causal_tasks.graph import Edge, EdgeKind, Graph
+from causal_tasks.methods import METHODS, About
 from causal_tasks.notes import is_cut_short
 from causal_tasks.report.clusters import Overview, opening_overview
 from causal_tasks.report.wording import counted
@@ -23,43 +24,6 @@ SIGNS: dict[EdgeKind, str] = {
     "selection": "o—",
     "unknown": "o—o",
 }
-_METHOD_NAMES = {
-    "pc": "PC",
-    "fci": "FCI",
-    "lingam": "DirectLiNGAM",
-    "order": "The order search",
-    "cam": "CAM",
-    "anm": "ANM",
-    "neural": "The neural method",
-    "continuous": "Continuous optimisation",
-    "equal-variance": "The equal-variance method",
-    "var-lingam": "VAR-LiNGAM",
-    "rcd": "RCD",
-    "cam-uv": "CAM-UV",
-}
-_ASSUMPTIONS = {
-    "fci": "that there is no feedback, and that effects do not cancel exactly",
-    "var-lingam": "that the rows are equal steps in time, that no unmeasured variable drives two "
-    "measured ones, that there is no feedback within a step, and that effects are linear",
-    "rcd": "that there is no feedback, and that effects are linear with noise that is not Gaussian",
-    "cam-uv": "that there is no feedback, and that each variable is a sum of curved effects of its "
-    "causes, plus noise",
-    "continuous": "that no unmeasured variable drives two measured ones, that there is no "
-    "feedback, and that effects are linear",
-    "equal-variance": "that no unmeasured variable drives two measured ones, that there is no "
-    "feedback, and that effects are linear with noises of one variance in the data's units",
-    "pc": "that no unmeasured variable drives two measured ones, that there is no feedback, and "
-    "that effects do not cancel exactly",
-    "lingam": "that no unmeasured variable drives two measured ones, that there is no feedback, "
-    "and that effects are linear with noise that is not Gaussian",
-    "order": "that no unmeasured variable drives two measured ones, that there is no feedback, "
-    "and that effects between numbers are linear",
-    "cam": "that no unmeasured variable drives two measured ones, that there is no feedback, "
-    "and that each variable is a sum of smooth effects and independent noise",
-    "anm": "that no unmeasured variable drives two measured ones, that there is no feedback, "
-    "and that each variable is a smooth function of its causes plus independent noise",
-}
-_ASSUMPTIONS["neural"] = _ASSUMPTIONS["anm"]
 
 
 class Entry(NamedTuple):
@@ -96,14 +60,13 @@ class Summary:
 def summarise(run: Run) -> Summary:
     """Put a run into words."""
     found, graph = run.found, run.found.graph
-    method = _METHOD_NAMES.get(found.method, found.method)
+    method = METHODS.get(found.method) or About(found.method, [])
     rows = counted(found.rows, "row")
     if found.rows != run.data.rows:
         rows = f"{found.rows:,} of the {run.data.rows:,} rows"
-    ran = f"{method} ran on {rows}"
+    ran = f"{method.title} ran on {rows}"
     if found.resamples:
         ran += f", and again on {counted(found.resamples.count, 'resample')} of them"
-    assumed = _ASSUMPTIONS.get(found.method)
     plain = [note for note in found.notes if not note.is_doubt]
     rankings = [_links(run), *_causes_and_outcomes(graph)]
     overview = opening_overview(run)
@@ -112,7 +75,7 @@ def summarise(run: Run) -> Summary:
         method=[f"{ran}.", *(note.message for note in plain if note.kind == "choice")],
         clusters=_clusters(overview) if overview else "",
         doubts=[*(note.message for note in found.notes if note.is_doubt), *_shaky(graph)],
-        caveat=f"{method} assumes {assumed}. Data alone cannot confirm this." if assumed else "",
+        caveat=_caveat(method),
         rankings=[ranking for ranking in rankings if ranking.entries],
         set_aside=[note.message for note in plain if note.kind == "set-aside"],
         remarks=[note.message for note in plain if note.kind not in ("choice", "set-aside")],
@@ -133,6 +96,15 @@ def strengths(run: Run) -> dict[Edge, float]:
 def degrees(graph: Graph) -> Counter[str]:
     """How many edges each linked variable has."""
     return Counter(name for edge in graph for name in dict.fromkeys(edge[:2]))
+
+
+def _caveat(method: About) -> str:
+    clauses = [f"that {assumption}" for assumption in method.assumptions]
+    if not clauses:
+        return ""
+    if len(clauses) > 1:
+        clauses[-1] = f"and {clauses[-1]}"
+    return f"{method.title} assumes {', '.join(clauses)}. Data alone cannot confirm this."
 
 
 def _clusters(overview: Overview) -> str:
