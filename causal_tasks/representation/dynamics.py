@@ -15,10 +15,14 @@ _RIDGE = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """`shares[i, j]` is how much of factor j's surprise the terms of factor i explain."""
+    """`shares[i, j]` is how much of factor j's surprise the terms of factor i explain.
+
+    `surprises` are the variances of what remains.
+    """
 
     shares: Floats
     p_values: Floats
+    surprises: Floats
 
 
 class Dynamics:
@@ -107,17 +111,19 @@ class Dynamics:
     def _dependence(self, questions: list[tuple[Ints, list[Ints]]]) -> Dependence:
         """For each factor: its regressors, and the groups of them to leave out in turn."""
         shares, p_values = np.zeros((len(questions),) * 2), np.ones((len(questions),) * 2)
+        surprises = np.zeros(len(questions))
         for effect, (columns, groups) in enumerate(questions):
             gram = self._grams[effect]
             slopes, squares, inverse = _regress(gram, columns, self._outcomes(effect))
             freedom = max(gram[0, 0] - len(columns), 1)
+            surprises[effect] = squares.mean() / freedom
             for cause, group in enumerate(groups):
                 if len(places := np.searchsorted(columns, group)):
                     lost = np.linalg.solve(inverse[np.ix_(places, places)], slopes[places])
                     statistic = freedom * ((slopes[places] * lost).sum(axis=0) / squares).sum()
                     p_values[cause, effect] = chdtrc(lost.size, statistic)
                     shares[cause, effect] = max(statistic - lost.size, 0) / freedom / len(squares)
-        return Dependence(shares, p_values)
+        return Dependence(shares, p_values, surprises)
 
 
 def _regress(gram: Floats, columns: Ints, outcomes: Ints) -> tuple[Floats, Floats, Floats]:

@@ -11,6 +11,7 @@ from causal_tasks.representation.unmixing import unmix
 
 MOST_UNTOUCHED = 16
 _FIRST_SPARE = 4
+_BLUR = 0.5
 # A signal's own past must explain this share of what the factors' past does not.
 _CARRIED_OVER = 0.1
 # An echo of the factors jumps when they are intervened on: by more than its variance, in all.
@@ -19,7 +20,7 @@ _MOST_JUMPS = 1.0
 
 def straight_encoder(components: Singles, steps: Steps) -> Network:
     """For linear mixing. The second pass allows for factors that follow curves of the past."""
-    factors = apply(_start(components, steps, 0), components)
+    factors = components @ unmix(components, components, steps)[:, : len(steps.owners)]
     curved = terms_of(factors, len(steps.training) // 4, products=False).values
     weights = unmix(components, np.hstack([components, curved]), steps)
     encoder = straight(weights[:, : len(steps.owners) + MOST_UNTOUCHED])
@@ -37,7 +38,7 @@ def network_encoder(
     from causal_tasks.representation.contrast import train_encoder
 
     def trained(spare: int, *, is_trial: bool) -> Network:
-        start = _start(components, steps, spare)
+        start = rough_encoder(components, steps, spare)
         count = 1 if is_trial else restarts
         encoder = train_encoder(components, steps, start, count, seed, runner, is_trial=is_trial)
         # The last layer has an exact solution.
@@ -53,8 +54,10 @@ def network_encoder(
     return trained(needed, is_trial=False)
 
 
-def _start(components: Singles, steps: Steps, spare: int) -> Network:
-    weights = unmix(components, components, steps)[:, : len(steps.owners) + spare]
+def rough_encoder(components: Singles, steps: Steps, spare: int = 0) -> Network:
+    """A straight map that is deaf to weak components, where curved mixing hides rare spikes."""
+    blurred = components + np.random.default_rng(0).normal(0, _BLUR, components.shape)
+    weights = unmix(blurred.astype(np.float32), components, steps)[:, : len(steps.owners) + spare]
     return _standardised(straight(weights), components)
 
 

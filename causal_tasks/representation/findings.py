@@ -32,6 +32,11 @@ class Findings:
         return self._answers(_LEAST_ANSWER, self._alpha).diagonal()
 
     @property
+    def strength(self) -> float:
+        """How plainly the typical factor answers to its own target."""
+        return float(np.median(np.abs(np.log(self.ratios.diagonal())) * self.answering))
+
+    @property
     def needs_curves(self) -> bool:
         """Whether a factor holds curves of the others, which no straight map can take out."""
         return bool(self._total(self._dynamics.leaks(curves_only=True)).max() > _MOST_CURVED_LEAK)
@@ -39,7 +44,7 @@ class Findings:
     def graph(self) -> Graph:
         """An edge must explain more of its effect than the leak into that effect could."""
         causes = self._dynamics.causes()
-        is_edge = self._significant(causes) > np.maximum(self._leaks, _LEAST_SHARE)
+        is_edge = self._significant(causes) > np.maximum(self._total(self._leaks), _LEAST_SHARE)
         is_edge &= np.outer(self.answering, self.answering)
         edges = [
             Edge(
@@ -64,7 +69,10 @@ class Findings:
             )
         crosstalk = self._answers(_MOST_CROSSTALK, self._alpha / self.ratios.size)
         np.fill_diagonal(crosstalk, False)
-        leaks = np.maximum(self._leaks, self._total(self._when_set.leaks()))
+        when_set = self._when_set.leaks()
+        # Where an intervention leaves no variance, any trace would be a large share of it.
+        weight = np.minimum(1, when_set.surprises / self._leaks.surprises)
+        leaks = np.maximum(self._total(self._leaks), weight * self._total(when_set))
         if mixed := self._named(self.answering & (crosstalk.any(axis=0) | (leaks > _MOST_LEAK))):
             yield Note(
                 "assumption",
@@ -75,8 +83,8 @@ class Findings:
             )
 
     @cached_property
-    def _leaks(self) -> Floats:
-        return self._total(self._dynamics.leaks())
+    def _leaks(self) -> Dependence:
+        return self._dynamics.leaks()
 
     def _answers(self, least_ratio: float, alpha: float) -> Bools:
         is_clear: Bools = np.abs(np.log(self.ratios)) > np.log(least_ratio)

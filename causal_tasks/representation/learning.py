@@ -12,7 +12,7 @@ from causal_tasks.errors import InputError, listed, unknown
 from causal_tasks.extras import has_neural, require_neural
 from causal_tasks.kernels import Singles
 from causal_tasks.notes import Note
-from causal_tasks.representation.encoding import network_encoder, straight_encoder
+from causal_tasks.representation.encoding import network_encoder, rough_encoder, straight_encoder
 from causal_tasks.representation.findings import Findings
 from causal_tasks.representation.network import Network, apply, followed_by, least_squares
 from causal_tasks.representation.projection import fit_projection
@@ -53,24 +53,16 @@ def learn(
     refuse_inseparable(names, sequence.flags[reached])
     steps = split(reached, sequence.flags, sizes, seed)
 
-    def judge(encoder: Network, steps: Steps = steps) -> Findings:
-        return Findings(apply(encoder, components), steps, names, alpha)
-
     encoder = straight_encoder(components, steps)
-    findings = judge(encoder)
-    if findings.answering.mean() < 0.5:
-        for shift, words in ((1, "early"), (-1, "late")):
-            moved = replace(steps, flags=np.roll(steps.flags, shift, axis=0))
-            if judge(straight_encoder(components, moved), moved).answering.mean() > 0.5:
-                raise InputError(
-                    f"The targets come one row too {words}: row t must mark what was intervened "
-                    f"on in reaching row t. Use targets.shift({shift})."
-                )
+    findings = Findings(apply(encoder, components), steps, names, alpha)
+    if not findings.answering.all():
+        _refuse_shifted(components, steps, names, alpha)
     mixing, choice = _choose(mixing, findings, has_frames=bool(layout.shape))
     if mixing == "nonlinear":
         encoder = network_encoder(components, steps, restarts, seed, runner)
     encoder = _upright(encoder, components, projection.basis * projection.spread)
-    code, findings = apply(encoder, components), judge(encoder)
+    code = apply(encoder, components)
+    findings = Findings(code, steps, names, alpha)
     decoder = _decoder(code, components, steps, mixing, seed, runner)
 
     as_given, index = np.argsort(sequence.order), sequence.index
@@ -92,6 +84,23 @@ def learn(
         notes=(Note("choice", f"{choice} {used}"), *sequence.notes, *findings.doubts()),
         coder=Coder(layout, projection, encoder, decoder),
     )
+
+
+def _refuse_shifted(components: Singles, steps: Steps, names: list[str], alpha: float) -> None:
+    """Other tools mark the row that an intervention leaves, so try the neighbouring rows."""
+
+    def strength(shift: int) -> float:
+        moved = replace(steps, flags=np.roll(steps.flags, shift, axis=0))
+        code = apply(rough_encoder(components, moved), components)
+        return Findings(code, moved, names, alpha).strength
+
+    as_given = strength(0)
+    for shift, word in ((1, "early"), (-1, "late")):
+        if strength(shift) > 3 * max(as_given, 0.1):
+            raise InputError(
+                f"The targets come one row too {word}: row t must mark what was intervened on in "
+                f"reaching row t. Use targets.shift({shift})."
+            )
 
 
 def _choose(mixing: str, straight: Findings, *, has_frames: bool) -> tuple[str, str]:

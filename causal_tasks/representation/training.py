@@ -19,7 +19,7 @@ Loss = Callable[[Tree, Tree, Any], Any]
 
 MINIBATCH = 384
 _ROUND_SECONDS = 1.5
-_MOST_UPDATES, _FEWEST_UPDATES, _PASSES_EACH_ROUND = 600, 40, 6
+_MOST_UPDATES, _FEWEST_UPDATES, _PASSES_EACH_ROUND = 600, 100, 6
 _FIRST_RATE, _SLOWING, _SLOWDOWNS = 6e-3, 0.3, 3
 _ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
 

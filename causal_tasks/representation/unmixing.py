@@ -7,6 +7,7 @@ alone. The likelihood then needs only two covariance matrices for each target.
 from itertools import accumulate, pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from causal_tasks.kernels import Floats, Singles
 from causal_tasks.representation.steps import Steps
@@ -51,7 +52,8 @@ def unmix(components: Singles, past: Floats | Singles, steps: Steps) -> Floats:
     start = np.hstack([_best_axes(*each)[1] for each in zip(regimes, steps.sizes, strict=True)])
     # Two targets that do nothing may pick one axis, where the volume would be 0.
     start += np.random.default_rng(0).normal(0, 1e-3, start.shape)
-    factors = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B").x.reshape(size, -1)
+    with threadpool_limits(1):  # on such small matrices, threads only wait for each other
+        factors = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B").x.reshape(size, -1)
     for block, (set_regime, free_regime) in zip(blocks, regimes, strict=True):
         own = factors[:, block]
         factors[:, block] = own @ eigh(own.T @ free_regime[1] @ own, own.T @ set_regime[1] @ own)[1]
