@@ -2,8 +2,6 @@
 
 import re
 
-_EXTRAS = {"s3": "causal-tasks[s3]", "s3a": "causal-tasks[s3]"}
-
 
 def without_secrets(url: str) -> str:
     """The URL without its user, password and query.
@@ -14,10 +12,3 @@ def without_secrets(url: str) -> str:
     # A password may hold any character, and a query may hold an @.
     url = re.sub(r"://(?:[^/:@?]*:(?!\d+/)[^@]*@)?(?:[^/?]*@)?", "://", url)
     return re.split("[?#]", url)[0]
-
-
-def missing_driver(url: str, error: ImportError) -> str:
-    """What to install for a kind of URL: an extra of ours, or else what fsspec advises."""
-    scheme = url.partition("://")[0].rpartition("::")[2]
-    advice = f"Run: pip install '{_EXTRAS[scheme]}'" if scheme in _EXTRAS else str(error)
-    return f"{scheme}:// needs a driver that is not installed. {advice}"

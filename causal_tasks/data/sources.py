@@ -27,7 +27,8 @@ from causal_tasks.data.limits import MAX_BYTES, check_shape, check_unpacked
 from causal_tasks.data.parquet import is_glob, read_parquet
 from causal_tasks.data.workbook import read_workbook
 from causal_tasks.errors import InputError, ServiceError, listed
-from causal_tasks.urls import missing_driver, without_secrets
+from causal_tasks.extras import missing_driver
+from causal_tasks.urls import without_secrets
 
 if TYPE_CHECKING:
     import dask.dataframe as dd

@@ -12,7 +12,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from causal_tasks.errors import InputError
-from causal_tasks.urls import missing_driver, without_secrets
+from causal_tasks.extras import missing_driver
+from causal_tasks.urls import without_secrets
 
 Location = str | os.PathLike[str]
 

@@ -69,5 +69,5 @@ def test_a_missing_driver_gives_the_command_to_install_it(s3, monkeypatch):
     monkeypatch.setitem(sys.modules, "s3fs", None)
     monkeypatch.delitem(sys.modules["fsspec.registry"]._registry, "s3")
     for data, out in ((FRAME, "s3://plant/run"), ("s3://plant/rows", None)):
-        with pytest.raises(ct.InputError, match=r"pip install 'causal-tasks\[s3\]'"):
+        with pytest.raises(ct.InputError, match=r'pip install "causal-tasks\[s3\]"'):
             ct.discover(data, out=out)
