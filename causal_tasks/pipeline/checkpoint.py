@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from causal_tasks.errors import InputError, ServiceError
+from causal_tasks.notes import is_cut_short
 from causal_tasks.results import Discovery
 from causal_tasks.results.stored import FILES, decode_discovery, encode_discovery
 from causal_tasks.store import RunFolder
@@ -22,7 +23,8 @@ class Checkpoint:
         return None
 
     def keep(self, found: Discovery) -> Discovery:
-        if self.folder is not None:
+        """A stage that was cut short is not finished, so it is not kept."""
+        if self.folder is not None and not is_cut_short(found.notes):
             with suppress(InputError, ServiceError):
                 self.folder.write(*encode_discovery(found))
         return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from causal_tasks.data import Data
 from causal_tasks.errors import InputError
+from causal_tasks.notes import is_cut_short
 from causal_tasks.pipeline import stages
 from causal_tasks.pipeline.checkpoint import Checkpoint
 from causal_tasks.pipeline.reuse import run_key
@@ -63,8 +64,12 @@ class History:
         return pipeline.complete(source, inputs, Checkpoint(folder), with_tallies=True)
 
     def add(self, pipeline: Pipeline, run: Run, key: str | None) -> Entry:
-        """Store the run, with its changes since the one that is by now the last."""
+        """Store the run, with its changes since the one that is by now the last.
+
+        One that was cut short keeps no key, so it is never reused: the next may get further.
+        """
         path = self.store.new_path(self.name)
+        key = None if is_cut_short(run.found.notes) else key
 
         def store() -> Entry:
             named = replace(run, name=self.name, key=key)

@@ -16,12 +16,7 @@ from causal_tasks.results.comparison import PLACEMENT
 
 
 def run_key(data: Data, settings: Settings) -> str | None:
-    """None if an input cannot be identified, as a pipe cannot. Such a run is never reused.
-
-    Nor is one with a time limit, whose result may depend on how fast the machine was.
-    """
-    if settings.time_limit is not None:
-        return None
+    """None if an input cannot be identified, as a pipe cannot. Such a run is never reused."""
     values = settings.model_dump(mode="json", exclude=set(PLACEMENT))
     try:
         files = {key: _digest(values[key]) for key in FILE_SETTINGS if isinstance(values[key], str)}

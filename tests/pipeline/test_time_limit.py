@@ -15,11 +15,12 @@ from causal_tasks.discovery import fci, pc
 from causal_tasks.discovery.separation import foresight, skeleton
 from causal_tasks.graph import Constraints, equivalence_class
 from causal_tasks.notes import is_cut_short
+from causal_tasks.pipeline.checkpoint import Checkpoint
 from causal_tasks.pipeline.history import History
 from causal_tasks.pipeline.run import Pipeline
 from causal_tasks.pipeline.settings import Settings
 from causal_tasks.scm.simulate import linear_data, random_dag
-from causal_tasks.store import Store
+from causal_tasks.store import RunFolder, Store
 from tests.truth import Oracle, shape
 
 DATA = linear_data(random_dag(12, 2), 1000)
@@ -108,6 +109,17 @@ def test_the_command_and_the_report_lead_with_it_and_no_history_reuses_it(ticks,
     history = History(Store(tmp_path / "runs"), "data")
     settings = Settings(method="pc", time_limit=6, threads=1)
     assert not any(history.update(Pipeline(settings), path).is_reused for _ in range(2))
+
+
+def test_a_history_reuses_a_run_whose_limit_was_not_reached(tmp_path):
+    history, settings = History(Store(tmp_path), "data"), Settings(method="pc", time_limit=1e6)
+    assert [history.update(Pipeline(settings), DATA).is_reused for _ in range(2)] == [False, True]
+
+
+def test_a_search_that_was_cut_short_is_not_resumed(ticks, tmp_path):
+    checkpoint = Checkpoint(RunFolder(tmp_path / "stages"))
+    checkpoint.keep(ct.discover(DATA, method="pc", time_limit=6, threads=1))
+    assert checkpoint.recall() is None
 
 
 def test_by_default_a_hopeless_hub_is_given_up_and_the_rest_is_finished(monkeypatch):
