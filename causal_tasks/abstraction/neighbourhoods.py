@@ -59,7 +59,7 @@ def local_order(
     for step in runner.steps(size, "Ordering the variables"):
         order[step] = root = _least_harmed(state, waiting_for)
         waiting_for -= before[root]
-        _place(score, state, root)
+        _mark_placed(score, state, root)
     return order
 
 
@@ -99,7 +99,7 @@ def _least_harmed(state: _Frontier, waiting_for: Ints) -> int:
 
 
 @kernel
-def _place(score: LinearScore, state: _Frontier, root: int) -> None:
+def _mark_placed(score: LinearScore, state: _Frontier, root: int) -> None:
     state.placed[root] = True
     touched = []
     for slot in range(state.starts[root], state.starts[root + 1]):
