@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from causal_tasks.compute import Runner
 from causal_tasks.discovery.common.admission import admit
-from causal_tasks.discovery.common.conclusion import conclude
+from causal_tasks.discovery.common.conclusion import conclude_renumbered
 from causal_tasks.discovery.common.problem import Problem
 from causal_tasks.discovery.common.remarks import edge_note
 from causal_tasks.discovery.curves.check import dependent_arrows
@@ -22,6 +22,7 @@ from causal_tasks.discovery.noise.negentropy import negentropies
 from causal_tasks.extras import require_neural
 from causal_tasks.graph import Basis
 from causal_tasks.graph.knowledge import Arrow
+from causal_tasks.graph.pattern import arrows_of
 from causal_tasks.kernels import Floats
 from causal_tasks.notes import Note
 from causal_tasks.results import Discovery
@@ -57,16 +58,14 @@ def neural(problem: Problem, runner: Runner) -> Discovery:
         parents = _fit_dag(renumbered, fits, rng, runner)
         noises = np.array([fits(*family).noise for family in enumerate(parents)])
         dependent = dependent_arrows(curves, list(map(sorted, parents)), noises, problem.alpha)
-        arrows = [(a, b) for b, causes in enumerate(parents) for a in sorted(causes)]
-        settled: dict[Basis, list[Arrow]] = {"nonlinear": [], "non-gaussian": []}
+        arrows, bases = arrows_of(parents), dict[Arrow, Basis]()
         for number in runner.steps(len(arrows), "Testing directions"):
             a, b = arrow = arrows[number]
             is_sound = arrow not in dependent and not curves.coarse[[a, b]].any()
             if is_sound and (basis := basis_of(arrow, fits, parents, problem.alpha)):
-                settled[basis].append((column[a], column[b]))
-        doubtful = [(column[a], column[b], column[c]) for a, b, c in weak_colliders(fits, parents)]
-    dag = [[column[cause] for cause in parents[variable]] for variable in np.argsort(column)]
-    found = conclude(problem, "neural", dag, settled=settled, weights={}, doubtful=doubtful)
+                bases[arrow] = basis
+        weak = list(weak_colliders(fits, parents))
+    found = conclude_renumbered(problem, "neural", column, parents, bases=bases, doubtful=weak)
     sentence = (
         "The noise that the networks leave still depends on the cause across {edges}. A hidden "
         "common cause, or noise whose size varies, can do that, and can turn an arrow round."

@@ -52,8 +52,7 @@ def orient(
     pattern = Pattern(test.variables, skeleton.links.tolist())
     pattern.honour(constraints)
     triples, is_tested = judge_in_time(pattern, skeleton, test, constraints, alpha, runner)
-    for first, middle, last in triples.doubtful:
-        pattern.doubtful |= {(first, middle, last), (last, middle, first)}
+    pattern.doubt(triples.doubtful)
     pattern.orient(((end, b) for a, b, c in triples.colliders for end in (a, c)), "collider")
     pattern.propagate()
     return pattern, is_tested

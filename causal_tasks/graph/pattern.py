@@ -1,6 +1,6 @@
 """A graph being oriented: colliders, Meek's rules, and what to do when they disagree."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from causal_tasks.errors import InputError
@@ -50,12 +50,19 @@ class Pattern:
             self.undirected[second].discard(first)
         self.conflicts.update((min(arrow), max(arrow)) for arrow in opposed | cyclic)
 
-    def honour(self, constraints: Constraints) -> None:
-        """Direct each edge that the knowledge allows one way only."""
+    def honour(self, constraints: Constraints, sparing: Iterable[Arrow] = ()) -> None:
+        """Direct each edge that the knowledge allows one way only, but for those to spare."""
         if constraints:
             self.orient(constraints.required, "knowledge")
-            one_way = [(a, b) for a, b in self.open_arrows() if not constraints.allows(b, a)]
-            self.orient(one_way, "knowledge")
+            one_way = {(a, b) for a, b in self.open_arrows() if not constraints.allows(b, a)}
+            self.orient(
+                one_way - {pair[::step] for pair in sparing for step in (1, -1)}, "knowledge"
+            )
+
+    def doubt(self, triples: Iterable[Sequence[int]]) -> None:
+        """Let Meek's rules draw nothing from these (end, middle, end)."""
+        for first, middle, last in triples:
+            self.doubtful |= {(first, middle, last), (last, middle, first)}
 
     def propagate(self) -> None:
         """Apply Meek's four rules (1995) until nothing more follows."""
@@ -135,6 +142,19 @@ class Pattern:
         return goal in seen
 
 
+def arrows_of(parents: Sequence[Iterable[int]]) -> list[Arrow]:
+    """Each (cause, effect) of a DAG that is given as each variable's parents."""
+    return [(cause, effect) for effect, causes in enumerate(parents) for cause in sorted(causes)]
+
+
+def unshielded_colliders(parents: Sequence[Collection[int]]) -> Iterator[tuple[int, int, int]]:
+    """Each (cause, effect, cause) of a DAG whose causes are not linked, the lower one first."""
+    for effect, causes in enumerate(parents):
+        for a, b in combinations(sorted(causes), 2):
+            if a not in parents[b] and b not in parents[a]:
+                yield a, effect, b
+
+
 def collider_arrows(parents: Sequence[set[int]]) -> list[Arrow]:
     """The arrows of a DAG that meet another at an unshielded collider."""
     near = [{variable, *causes} for variable, causes in enumerate(parents)]
@@ -149,6 +169,14 @@ def collider_arrows(parents: Sequence[set[int]]) -> list[Arrow]:
     ]
 
 
+def pattern_of(parents: Sequence[set[int]]) -> Pattern:
+    """A DAG with only the arrows that its independences fix."""
+    pattern = Pattern(len(parents), arrows_of(parents))
+    pattern.orient(collider_arrows(parents), "collider")
+    pattern.propagate()
+    return pattern
+
+
 def equivalence_class(dag: Graph) -> Graph:
     """The graph of all DAGs that imply the same independences: arrows are those they share.
 
@@ -157,8 +185,5 @@ def equivalence_class(dag: Graph) -> Graph:
     """
     if dag.graph_class != "dag" or any(edge.lag for edge in dag):
         raise InputError("Only a DAG without lags has an equivalence class of this kind.")
-    parents = [set(map(dag.index, dag.parents(name))) for name in dag.variables]
-    pattern = Pattern(len(parents), ((a, b) for b, causes in enumerate(parents) for a in causes))
-    pattern.orient(collider_arrows(parents), "collider")
-    pattern.propagate()
+    pattern = pattern_of([set(map(dag.index, dag.parents(name))) for name in dag.variables])
     return Graph(dag.variables, pattern.edges(dag.variables, {}), "pdag")

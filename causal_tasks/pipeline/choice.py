@@ -1,6 +1,6 @@
-"""The method `auto`: which method suits the data and why, and a check of what it assumed."""
+"""The method `auto`: which method suits the data and why, and which checks its result gets."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,21 +9,17 @@ from causal_tasks.abstraction.plan import make_plan, method_within
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem
-from causal_tasks.discovery.checks.diagnostics import (
-    MOST_CURVED,
-    Cancellation,
-    bends,
-    cancellations,
-    member_dag,
-)
+from causal_tasks.discovery.checks.bends import MOST_CURVED, bends
+from causal_tasks.discovery.checks.cancellation import Cancellation, cancellations
 from causal_tasks.discovery.checks.serial import is_time_series
+from causal_tasks.discovery.checks.withdrawal import doubted_pairs, withdrawn
 from causal_tasks.discovery.common.admission import without_gaps
-from causal_tasks.discovery.common.remarks import edge_note, undirected_note
 from causal_tasks.discovery.noise.negentropy import looks_non_gaussian, negentropies
+from causal_tasks.discovery.orders.pruning import member_dag
 from causal_tasks.errors import listed
-from causal_tasks.graph import Edge, Graph
+from causal_tasks.graph import Graph
 from causal_tasks.notes import Note, is_cut_short
-from causal_tasks.pipeline.mixed import among, apart_from_categories, side_by_side, with_shapes
+from causal_tasks.pipeline.mixed import apart_from_categories, side_by_side, with_shapes
 from causal_tasks.results import Discovery
 
 Methods = Callable[[str], Method]
@@ -41,7 +37,7 @@ def auto(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
         return _explained(methods("pc")(problem, runner), "a test of independence was named")
     if problem.lags or is_time_series(table):
         reason = "each row depends on those before it, even with trends removed"
-        found = _withdrawn(methods("var-lingam")(problem, runner), problem, [])
+        found = withdrawn(methods("var-lingam")(problem, runner), problem, [])
         return _explained(found, "lags were named" if problem.lags else reason)
 
     found = independent_rows(problem, methods, runner)
@@ -66,8 +62,8 @@ def _mixed(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
     apart = apart_from_categories(found, table)
     if len(apart) < 2 or is_cut_short(found.notes):
         return _with_categories(found, problem, runner)
-    rest = among(problem, sorted(set(range(len(table.names))) - set(apart)))
-    numbers = _numbers_alone(among(problem, apart), runner)
+    rest = problem.among(sorted(set(range(len(table.names))) - set(apart)))
+    numbers = _numbers_alone(problem.among(apart), runner)
     if any(edge.source in rest.table.names for edge in found.graph):
         others = _with_categories(methods("order")(rest, runner), rest, runner)
     else:
@@ -83,7 +79,7 @@ def _mixed(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
 
 
 def _with_categories(ordered: Discovery, problem: Problem, runner: Runner) -> Discovery:
-    found = _withdrawn(ordered, problem, cancellations(problem, ordered, runner))
+    found = withdrawn(ordered, problem, cancellations(problem, ordered, runner))
     if is_mixed(problem.table) and not is_cut_short(found.notes):
         found = with_shapes(found, ordered, problem, _numbers_alone, runner)
     return _explained(found, f"there are categories ({listed(problem.table.categorical, most=3)})")
@@ -103,14 +99,14 @@ def _numeric(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
     if curved := _curved(problem, found, hidden):
         name, hidden = "anm" if len(table.names) == 2 else "cam", []
         found, reason = methods(name)(problem, runner), f"straight lines do not fit {curved}"
-    if len(_doubted(found)) > max(2, _MOST_DOUBTED * found.graph.edge_count):
+    if len(doubted_pairs(found)) > max(2, _MOST_DOUBTED * found.graph.edge_count):
         found = methods("order")(problem, runner)
         hidden = cancellations(problem, found, runner)
         reason = (
             f"'{name}' left dependent noises across most edges, so the shape of the noise cannot "
             "be trusted to show directions, and only colliders can"
         )
-    return _explained(_withdrawn(found, problem, hidden), reason)
+    return _explained(withdrawn(found, problem, hidden), reason)
 
 
 def _panel_doubt(table: Table) -> Iterator[Note]:
@@ -148,55 +144,6 @@ def _curved(problem: Problem, found: Discovery, hidden: list[Cancellation]) -> s
     confounded = {variable for sign in hidden for variable in (sign.middle, sign.effect)}
     effects = {effect for _, effect in bends(table, member_dag(found), problem.alpha)} - confounded
     return listed(sorted(table.names[effect] for effect in effects), most=3)
-
-
-def _doubted(found: Discovery) -> set[frozenset[str]]:
-    notes = (note for note in found.notes if note.kind == "assumption")
-    return {frozenset(pair) for note in notes for pair in note.pairs}
-
-
-def _withdrawn(found: Discovery, problem: Problem, hidden: Iterable[Cancellation]) -> Discovery:
-    """Give each pair that looks confounded the kind `unknown`, and drop the edges that only made
-    up for it. Required edges stay as they are."""
-    names, constraints = problem.table.names, problem.constraints
-    pairs, dropped, arrows = [], set(), {}
-    for sources, middle, effect in hidden:
-        pairs.append((middle, effect))
-        for source in sources:
-            dropped.add(frozenset((names[source], names[effect])))
-            if constraints.allows(source, middle):
-                arrows[frozenset((names[source], names[middle]))] = names[source], names[middle]
-    doubted = _doubted(found) | {frozenset((names[a], names[b])) for a, b in pairs}
-    if not doubted:
-        return found
-    required = {frozenset((names[a], names[b])) for a, b in constraints.required}
-    edges = []
-    for edge in found.graph:
-        pair = frozenset(edge[:2])
-        if pair in required or edge.lag:
-            edges.append(edge)
-        elif pair in doubted and pair not in dropped:
-            edges.append(Edge(edge.source, edge.target, "unknown"))
-        elif pair in arrows and edge.kind == "undirected":
-            edges.append(Edge(*arrows[pair], basis="collider"))
-        elif pair not in dropped:
-            edges.append(edge)
-    index = found.graph.index
-    open_pairs = [(index(e.source), index(e.target)) for e in edges if e.kind == "undirected"]
-    sentence = (
-        "A hidden common cause would explain {edges} better than a direct effect, which would "
-        "need other paths to cancel it exactly. No arrow is drawn."
-    )
-    return replace(
-        found,
-        graph=Graph(found.graph.variables, edges),
-        order=None if arrows else found.order,
-        notes=(
-            *(note for note in found.notes if note.kind != "undirected"),
-            *edge_note("conflict", sentence, pairs, "o-o", names),
-            *undirected_note(open_pairs, names),
-        ),
-    )
 
 
 def _explained(found: Discovery, reason: str) -> Discovery:

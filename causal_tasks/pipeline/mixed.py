@@ -9,9 +9,9 @@ import numpy as np
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem, method_named
-from causal_tasks.discovery.checks.diagnostics import member_dag
 from causal_tasks.discovery.common.remarks import pattern_notes
 from causal_tasks.discovery.common.weights import pattern_weights
+from causal_tasks.discovery.orders.pruning import member_dag
 from causal_tasks.graph import Basis, Graph, Pattern
 from causal_tasks.graph.knowledge import Arrow
 from causal_tasks.independence.linear import indicator_columns
@@ -25,19 +25,6 @@ def apart_from_categories(found: Discovery, table: Table) -> list[int]:
     """The numbers that no path of edges joins to a category."""
     groups = _connected(len(table.names), _links(found.graph))
     return sorted(v for group in groups if not any(table.states[v] for v in group) for v in group)
-
-
-def among(problem: Problem, columns: Sequence[int]) -> Problem:
-    """The problem on some columns, which hold each one-hot group whole or not at all."""
-    place = {column: at for at, column in enumerate(columns)}
-    return replace(
-        problem,
-        table=problem.table.take_columns(columns),
-        constraints=problem.constraints.among(columns),
-        one_hot=tuple(
-            tuple(place[v] for v in group) for group in problem.one_hot if group[0] in place
-        ),
-    )
 
 
 def side_by_side(first: Discovery, second: Discovery, names: Sequence[str]) -> Discovery:
@@ -67,9 +54,11 @@ def with_shapes(
         pattern.orient(arrows, basis or "propagation")
     # A collider of the search that was not drawn is too weak to say anything either way.
     for effect, causes in enumerate(member_dag(ordered).parents):
-        for a, b in combinations(causes.tolist(), 2):
-            pattern.doubtful |= {(a, effect, b), (b, effect, a)}
-
+        pattern.doubt((a, effect, b) for a, b in combinations(causes.tolist(), 2))
+    # A link that the knowledge removed still shields its triples.
+    for pair in (pair for note in found.notes if note.kind == "knowledge" for pair in note.pairs):
+        a, b = map(graph.index, pair)
+        pattern.doubt((a, middle, b) for middle in pattern.adjacent[a] & pattern.adjacent[b])
     links = [link for link in pattern.open_arrows() if not any(table.states[v] for v in link)]
     shown: dict[Arrow, Basis] = {}
     for group in _connected(len(table.names), links):
@@ -112,7 +101,7 @@ def _directions(
     for given in [causes, causes + either] if either else [causes]:
         if (residuals := _residuals(table, group, given)) is None:
             return {}
-        fit = method(replace(among(problem, group), table=residuals), runner)
+        fit = method(replace(problem.among(group), table=residuals), runner)
         if not either or not any(note.kind == "assumption" for note in fit.notes):
             verdicts.append(dict(_shaped(fit, group)))
     return {

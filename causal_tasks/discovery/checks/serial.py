@@ -4,7 +4,7 @@ Sorting and stacking move a column's level, but leave nearby rows exchangeable: 
 from the next one as from the one after, and no column moves ahead of another. Time breaks both.
 """
 
-import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -16,11 +16,14 @@ _MOST_ROWS = 1024
 _MOST_COLUMNS = 24
 _WINDOW = 16
 _MOST_LABELS = 10
-# In standard errors. Across all columns and pairs, chance passes it in about one table of 1,000.
-_CLEAR = 4.0
+# The share of tables with independent rows that may pass either of the two tests.
+_CHANCE = 3e-4
+# In standard errors, however few the comparisons: a short table is far from the normal law.
+_CLEAR_MEMORY, _CLEAR_LEAD = 4.0, 4.5
 # Two steps go this much further than one at an autocorrelation of 0.2, or in blocks of 15 rows.
 _LEAST_GROWTH = 0.1
 _LEAST_LEAD = 0.2
+_MOST_LEAD_ROWS = 5
 _LEAST_SHARE = 1 / 3
 
 
@@ -103,8 +106,9 @@ def _has_memory(values: Floats) -> bool:
     cap = _cap(near)
     near, far = (np.where(counts, np.minimum(part, cap), 0).sum(axis=1) for part in (near, far))
     growth = np.abs(np.log(np.maximum(far, 1e-300) / np.maximum(near, 1e-300)))
-    error = 0.75 / np.sqrt(np.maximum(counts.sum(axis=1), 1))
-    if not (growth > _CLEAR * error).any():
+    # Gaussian and heavy-tailed rows give about 0.75, and skewed ones a little more.
+    error = 0.8 / np.sqrt(np.maximum(counts.sum(axis=1), 1))
+    if not (growth > max(_CLEAR_MEMORY, _bar(2 * len(values))) * error).any():
         return False
     return bool((growth > np.maximum(_LEAST_GROWTH, 2 * error)).mean() >= _LEAST_SHARE)
 
@@ -115,9 +119,21 @@ def _has_leader(values: Floats) -> bool:
     cap = _cap(np.abs(steps))
     steps = np.nan_to_num(np.clip(steps, -cap, cap) / cap)
     steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-300)
-    least = max(_LEAST_LEAD, (_CLEAR + 1) * math.sqrt(2.5 / steps.shape[1]))
-    leads = (steps[:, :-lag] @ steps[:, lag:].T for lag in range(1, 6))
-    return any((lead - lead.T).max() > least for lead in leads)
+    clear = max(_CLEAR_LEAD, _bar(_MOST_LEAD_ROWS * len(steps) ** 2))
+    for lag in range(1, _MOST_LEAD_ROWS + 1):
+        earlier, later = steps[:, :-lag], steps[:, lag:]
+        lead, squares = earlier @ later.T, earlier**2 @ later.T**2
+        # The larger of two estimates guards against a few large steps that meet by chance.
+        # Neighbouring steps share a row, which adds half again.
+        variance = 1.5 * np.maximum(squares + squares.T, 2 / steps.shape[1])
+        if (lead - lead.T > np.maximum(_LEAST_LEAD, clear * np.sqrt(variance))).any():
+            return True
+    return False
+
+
+def _bar(comparisons: int) -> float:
+    """The standard errors that the largest of so many seldom reaches by chance."""
+    return -NormalDist().inv_cdf(_CHANCE / comparisons)
 
 
 def _cap(sizes: Floats) -> Floats:

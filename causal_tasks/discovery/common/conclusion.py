@@ -7,13 +7,13 @@ import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.discovery.common.problem import Problem
-from causal_tasks.discovery.common.remarks import edge_note, pattern_notes, unsupported_note
+from causal_tasks.discovery.common.remarks import forbidden_note, pattern_notes, unsupported_note
 from causal_tasks.discovery.common.weights import pattern_weights, slopes
 from causal_tasks.discovery.gaps.confirmation import WEAK, Witness
 from causal_tasks.discovery.orders.pruning import OrderedDag
 from causal_tasks.graph import Basis, Graph, Pattern
 from causal_tasks.graph.knowledge import Arrow
-from causal_tasks.graph.pattern import collider_arrows
+from causal_tasks.graph.pattern import arrows_of, collider_arrows
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import padded
 from causal_tasks.results import Discovery
@@ -101,12 +101,16 @@ def conclude(
     unsupported = [(a, b) for a, b in constraints.required if a not in parents[b]]
     for cause, effect in unsupported:
         parents[effect].add(cause)
-    arrows = [(cause, effect) for effect, causes in enumerate(parents) for cause in causes]
+    arrows = arrows_of(parents)
     ruled_out = [arrow for arrow in arrows if not constraints.allows(*arrow)] if constraints else []
     pattern = Pattern(len(parents), arrows)
-    pattern.doubtful.update((a, b, c) for a, b, c in unsure)
-    pattern.orient(ruled_out, "knowledge")
-    pattern.honour(constraints)
+    pattern.doubt(doubtful)
+    # A ruled-out link stays until the end to shield its triples. The fit may have put it either
+    # way round, so only the tiers or the data may direct it, and through it other edges.
+    if ruled_out:
+        before = constraints.precedence()
+        pattern.orient((arrow for arrow in ruled_out if before[arrow]), "knowledge")
+    pattern.honour(constraints, sparing=ruled_out)
     pattern.orient(colliders, "collider")
     for basis, supported in (settled or {}).items():
         pattern.orient(supported, basis)
@@ -118,7 +122,6 @@ def conclude(
     elif weights:
         for effect in {effect for _, effect in unsupported}:
             weights = {**weights, **slopes(table, effect, parents[effect])}
-    sentence = "The data show {edges}, which the knowledge forbids, so it is not drawn."
     return Discovery(
         Graph(names, pattern.edges(names, weights), "pdag" if settled is None else None),
         method=method,
@@ -126,7 +129,32 @@ def conclude(
         order=None if order is None else [names[variable] for variable in order],
         notes=(
             *unsupported_note(unsupported, names),
-            *edge_note("knowledge", sentence, ruled_out, "--", names),
+            *forbidden_note(ruled_out, names),
             *pattern_notes(pattern, names),
         ),
+    )
+
+
+def conclude_renumbered(
+    problem: Problem,
+    method: str,
+    columns: Sequence[int],
+    dag: Sequence[Iterable[int]],
+    *,
+    bases: Mapping[Arrow, Basis],
+    doubtful: Iterable[tuple[int, int, int]],
+    order: Iterable[int] | None = None,
+) -> Discovery:
+    """`conclude` for a DAG of curves, whose variable v is the problem's column `columns[v]`."""
+    settled: dict[Basis, list[Arrow]] = {"nonlinear": [], "non-gaussian": []}
+    for (cause, effect), basis in bases.items():
+        settled[basis].append((columns[cause], columns[effect]))
+    return conclude(
+        problem,
+        method,
+        [[columns[cause] for cause in dag[variable]] for variable in np.argsort(columns)],
+        settled=settled,
+        weights={},
+        order=None if order is None else [columns[variable] for variable in order],
+        doubtful=[(columns[a], columns[b], columns[c]) for a, b, c in doubtful],
     )

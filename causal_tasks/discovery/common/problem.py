@@ -1,7 +1,7 @@
 """What every method is given."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
@@ -22,6 +22,18 @@ class Problem:
     one_hot: tuple[tuple[int, ...], ...] = ()  # groups of columns, each marking one category
     lags: int | None = None  # the longest lag of a time series; None leaves it to the data
     steps: Ints | None = None  # a resample of a time series: the rows to explain from their past
+
+    def among(self, columns: Sequence[int]) -> "Problem":
+        """The problem on these columns, which hold each one-hot group whole or not at all."""
+        place = {column: at for at, column in enumerate(columns)}
+        return replace(
+            self,
+            table=self.table.take_columns(columns),
+            constraints=self.constraints.among(columns),
+            one_hot=tuple(
+                tuple(place[v] for v in group) for group in self.one_hot if group[0] in place
+            ),
+        )
 
 
 Method = Callable[[Problem, Runner], Discovery]

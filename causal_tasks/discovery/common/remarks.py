@@ -33,6 +33,11 @@ def unsupported_note(required: Collection[Arrow], names: Sequence[str]) -> Itera
     return edge_note("knowledge", sentence, required, "->", names)
 
 
+def forbidden_note(ruled_out: Collection[Arrow], names: Sequence[str]) -> Iterator[Note]:
+    sentence = "The data show {edges}, which the knowledge forbids, so it is not drawn."
+    return edge_note("knowledge", sentence, ruled_out, "--", names)
+
+
 def pattern_notes(pattern: Pattern, names: Sequence[str]) -> Iterator[Note]:
     """What was left without a direction, and why."""
     yield from edge_note(

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from causal_tasks.compute import Runner
 from causal_tasks.compute.runner import cut
 from causal_tasks.discovery.common.admission import admit
-from causal_tasks.discovery.common.conclusion import conclude
+from causal_tasks.discovery.common.conclusion import conclude_renumbered
 from causal_tasks.discovery.common.problem import Problem
 from causal_tasks.discovery.common.remarks import edge_note
 from causal_tasks.discovery.curves.check import dependent_arrows
@@ -20,6 +19,7 @@ from causal_tasks.discovery.curves.splines import tame_rows
 from causal_tasks.discovery.noise.negentropy import negentropies
 from causal_tasks.graph import Basis
 from causal_tasks.graph.knowledge import Arrow
+from causal_tasks.graph.pattern import arrows_of, unshielded_colliders
 from causal_tasks.notes import Note
 from causal_tasks.results import Discovery
 
@@ -38,27 +38,16 @@ def solve(problem: Problem, runner: Runner, method: str, *, interactions: bool) 
     shapes = negentropies(table.standardised()).round(5)
     column = sorted(range(len(shapes)), key=lambda v: (shapes[v], table.names[v]))
     model = Curves.of(table.values[column], problem.alpha, interactions=interactions)
-    constraints = problem.constraints.among(column)
-    renumbered = Problem(table.take_columns(column), constraints, problem.alpha, seed=problem.seed)
+    renumbered = problem.among(column)
     order, parents, noises = search(renumbered, model, runner)
 
-    arrows = [(cause, effect) for effect, causes in enumerate(parents) for cause in causes]
     dependent = dependent_arrows(model, parents, noises, problem.alpha, renumbered.table.drawn)
     # The better of two models that are both wrong is no evidence of a direction.
-    bases = _bases(model, parents, sorted(set(arrows) - set(dependent)), problem.alpha, runner)
-    settled: dict[Basis, list[Arrow]] = {"nonlinear": [], "non-gaussian": []}
-    for (cause, effect), basis in bases.items():
-        settled[basis].append((column[cause], column[effect]))
-    found = conclude(
-        problem,
-        method,
-        [[column[cause] for cause in parents[variable]] for variable in np.argsort(column)],
-        settled=settled,
-        weights={},
-        order=[column[variable] for variable in order],
-        doubtful=[
-            (column[a], column[b], column[c]) for a, b, c in _weak_colliders(model, parents, bases)
-        ],
+    sound = sorted(set(arrows_of(parents)) - set(dependent))
+    bases = _bases(model, parents, sound, problem.alpha, runner)
+    weak = _weak_colliders(model, parents, bases)
+    found = conclude_renumbered(
+        problem, method, column, parents, bases=bases, doubtful=weak, order=order
     )
     sentence = (
         f"{title} assumes independent noises that add to the effects, but they are dependent "
@@ -118,10 +107,7 @@ def _weak_colliders(
         regression = Regression(model, cause, [other], [effect, *parents[cause]])
         return other in regression.fit([other, effect], 0.0).parents
 
-    for effect, causes in enumerate(parents):
-        for a, b in combinations(causes, 2):
-            shielded = a in parents[b] or b in parents[a]
-            if shielded or ((a, effect) in settled and (b, effect) in settled):
-                continue
-            if not (informs(a, effect, b) or informs(b, effect, a)):
-                yield a, effect, b
+    for a, effect, b in unshielded_colliders(parents):
+        is_settled = (a, effect) in settled and (b, effect) in settled
+        if not (is_settled or informs(a, effect, b) or informs(b, effect, a)):
+            yield a, effect, b

@@ -8,6 +8,13 @@ import numpy as np
 from causal_tasks.discovery.curves.fit import Curves, Regression
 from causal_tasks.graph import Basis
 from causal_tasks.graph.knowledge import Arrow
+from causal_tasks.kernels import Floats
+
+
+def is_clear(gain: float, by_row: Floats, alpha: float) -> bool:
+    """Whether a gain in twice the log-likelihood, which the rows share so, is beyond chance."""
+    # A gain that comes from a few rows has a large standard error.
+    return gain > 2 * math.log(4 / alpha) + math.sqrt(by_row @ by_row)
 
 
 def direction_basis(
@@ -24,8 +31,7 @@ def direction_basis(
     signs = np.array([-1, 1, 1, -1])
     gain = signs @ [fit.cost for fit in fits]
     credit = -signs @ [fit.credit for fit in fits]
-    # A gain that comes from a few rows has a large standard error.
     by_row = signs @ np.array([fit.noise for fit in fits]) ** 2
-    if gain <= 2 * math.log(4 / alpha) + math.sqrt(by_row @ by_row):
+    if not is_clear(gain, by_row, alpha):
         return None
     return "nonlinear" if gain - credit > model.column_price else "non-gaussian"

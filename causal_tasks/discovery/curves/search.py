@@ -22,7 +22,7 @@ _ALL_LINKED_UP_TO = 5
 _RANDOM_STARTS_UP_TO = 50
 _LEAST_GAIN = 0.01
 # Enough to prefer an equivalent DAG that the knowledge allows, too little to hide a real edge.
-_FORBIDDEN_PRICE = 10.0
+FORBIDDEN_PRICE = 10.0
 
 
 class Families:
@@ -40,7 +40,7 @@ class Families:
         if (variable, earlier) not in self._known:
             fit = self.regressions[variable].fit(earlier)
             forbidden = sum(not self.constraints.allows(p, variable) for p in fit.parents)
-            self._known[variable, earlier] = fit.cost + forbidden * _FORBIDDEN_PRICE, fit.parents
+            self._known[variable, earlier] = fit.cost + forbidden * FORBIDDEN_PRICE, fit.parents
         return self._known[variable, earlier]
 
     def earlier(self, order: Sequence[int]) -> dict[int, frozenset[int]]:

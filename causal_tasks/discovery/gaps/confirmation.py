@@ -7,7 +7,6 @@ mislead where the gaps depend on another column, but the two seldom err alike.
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
@@ -21,6 +20,7 @@ from causal_tasks.discovery.noise.dependence import dependence_p_values
 from causal_tasks.discovery.noise.negentropy import negentropies
 from causal_tasks.graph import Basis, Pattern
 from causal_tasks.graph.knowledge import Arrow
+from causal_tasks.graph.pattern import arrows_of, unshielded_colliders
 from causal_tasks.independence import independence_test
 from causal_tasks.kernels import Bools, Floats
 
@@ -47,8 +47,8 @@ class Witness:
         which the proposal could not tell.
         """
         parents = [self.parents(*family) for family in enumerate(proposed)]
-        adjacent = Pattern(len(parents), _arrows(parents)).adjacent
-        for a, b in _arrows(parents):
+        adjacent = Pattern(len(parents), arrows_of(parents)).adjacent
+        for a, b in arrows_of(parents):
             between = (v for v in adjacent[a] & adjacent[b] if self._is_mostly_drawn(v, a, b))
             if any(not self.parents(b, [a], {v, *parents[b]}) for v in between):
                 parents[b].remove(a)
@@ -76,16 +76,14 @@ class Witness:
         """
         return [
             (a, effect, b)
-            for effect, causes in enumerate(parents)
-            for a, b in combinations(causes, 2)
-            if a not in parents[b] and b not in parents[a]
+            for a, effect, b in unshielded_colliders(parents)
             for level in [self._level if a in proposed[b] or b in proposed[a] else WEAK]
             if all(self._p_value(x, y, {effect, *parents[y]}) > level for x, y in ((a, b), (b, a)))
         ]
 
     def blind_triples(self, parents: _Parents) -> list[tuple[int, int, int]]:
         """Those whose ends may well be linked, being hardly ever seen together."""
-        triples = Pattern(len(parents), _arrows(parents)).unshielded_triples()
+        triples = Pattern(len(parents), arrows_of(parents)).unshielded_triples()
         return [(a, b, c) for a, b, c in triples if self._seen(a, c).sum() < FEWEST_ROWS]
 
     def directs(self, arrow: Arrow, basis: Basis, parents: _Parents) -> bool:
@@ -183,10 +181,6 @@ class Witness:
 
     def _name(self, variable: int) -> str:
         return self.problem.table.names[variable]
-
-
-def _arrows(parents: _Parents) -> list[Arrow]:
-    return [(cause, effect) for effect, causes in enumerate(parents) for cause in sorted(causes)]
 
 
 def _residual(table: Table, target: int, given: Iterable[int]) -> Floats:

@@ -13,11 +13,11 @@ import numpy as np
 from causal_tasks.compute import OutOfTime, Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Problem, method_named
-from causal_tasks.discovery.checks.diagnostics import MOST_CURVED, bends, member_dag
+from causal_tasks.discovery.checks.bends import MOST_CURVED, bends
 from causal_tasks.discovery.gaps.linear_draws import linear_draws
 from causal_tasks.discovery.linear.fit import fit_linear
 from causal_tasks.discovery.orders.linear_score import linear_score
-from causal_tasks.discovery.orders.pruning import OrderedDag
+from causal_tasks.discovery.orders.pruning import OrderedDag, member_dag
 from causal_tasks.graph import Constraints
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import padded

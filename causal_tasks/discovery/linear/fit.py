@@ -18,8 +18,7 @@ from causal_tasks.discovery.noise.negentropy import (
 )
 from causal_tasks.discovery.orders.linear_score import LinearScore
 from causal_tasks.discovery.orders.pruning import OrderedDag
-from causal_tasks.graph import Pattern
-from causal_tasks.graph.pattern import collider_arrows
+from causal_tasks.graph.pattern import pattern_of
 from causal_tasks.kernels import Bools, Floats, Ints, kernel, vector_kernel
 
 # Rows at a time, so that every variable's share stays in the cache.
@@ -64,12 +63,8 @@ class LinearFit:
     @cached_property
     def reversible(self) -> Bools:
         """Per arrow, whether some DAG with the same independences has it the other way."""
-        parents = [set(causes.tolist()) for causes in self.dag.parents]
-        arrows = list(map(tuple, self.arrows.tolist()))
-        pattern = Pattern(len(parents), arrows)
-        pattern.orient(collider_arrows(parents), "collider")
-        pattern.propagate()
-        return np.array([arrow not in pattern.arrows for arrow in arrows], dtype=bool)
+        fixed = pattern_of([set(causes.tolist()) for causes in self.dag.parents]).arrows
+        return np.array([(a, b) not in fixed for a, b in self.arrows.tolist()], dtype=bool)
 
     @cached_property
     def settled(self) -> Bools:

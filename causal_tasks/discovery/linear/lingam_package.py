@@ -13,7 +13,12 @@ from causal_tasks.compute import OutOfTime, Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery.common.admission import without_gaps
 from causal_tasks.discovery.common.problem import Problem
-from causal_tasks.discovery.common.remarks import edge_note, pattern_notes, unsupported_note
+from causal_tasks.discovery.common.remarks import (
+    edge_note,
+    forbidden_note,
+    pattern_notes,
+    unsupported_note,
+)
 from causal_tasks.discovery.common.weights import pattern_weights
 from causal_tasks.discovery.gaps.confirmation import Witness
 from causal_tasks.discovery.pc import pc
@@ -72,7 +77,7 @@ def run_package(
     # The package's answer depends on the order of the columns, so it gets them by name.
     order = sorted(range(len(names)), key=names.__getitem__)
     table = sample.take_columns(order)
-    arranged = replace(problem, table=table, constraints=problem.constraints.among(order))
+    arranged = problem.among(order)
     free = Problem(table.observed(), Constraints.none(len(names)), problem.alpha)
     tested = pc(free, runner)
     if is_cut_short(tested.notes):
@@ -86,14 +91,13 @@ def run_package(
     with _QUIET, warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
         runner.check()
         with runner.watching():
-            links = fit(table.standardised().T, arranged, separator)
-    arranged = replace(arranged, table=problem.table.take_columns(order))
+            links = fit(table.standardised().T, replace(arranged, table=table), separator)
     if table.drawn is not None:
         links = _confirmed(Witness(arranged, curved=basis == "nonlinear"), links, basis)
-    found = _conclude(arranged, links, basis)
+    graph, remarks = _conclude(arranged, links, basis)
     if sample.rows == MOST_ROWS < problem.table.rows:
         notes.append(Note("choice", f"{title} is slow on many rows, so it read a random sample."))
-    return Discovery(Graph(names, found[0], "pdag"), method, sample.rows, notes=(*notes, *found[1]))
+    return Discovery(Graph(names, graph, "pdag"), method, sample.rows, notes=(*notes, *remarks))
 
 
 def read_links(effect_by_cause: Floats) -> Links:
@@ -150,10 +154,9 @@ def _conclude(problem: Problem, links: Links, basis: Basis) -> tuple[Graph, list
         "No direction fits {edges}. They may share a hidden cause, or the data may be too close "
         "to linear and Gaussian to tell."
     )
-    forbidden = "The data show {edges}, which the knowledge forbids, so it is not drawn."
     return graph, [
         *unsupported_note(unsupported, names),
-        *edge_note("knowledge", forbidden, ruled_out, "--", names),
+        *forbidden_note(ruled_out, names),
         *edge_note("conflict", hidden, confounded, "o-o", names),
         *pattern_notes(pattern, names),
     ]

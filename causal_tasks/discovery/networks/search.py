@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_tasks.compute import Runner
+from causal_tasks.discovery.curves.search import FORBIDDEN_PRICE
 from causal_tasks.discovery.networks.fit import Fits
 from causal_tasks.graph import Constraints
 from causal_tasks.kernels import Floats
@@ -16,8 +17,6 @@ _NEIGHBOURS = 7
 _LEAST_STRENGTH = 0.1
 _MOST_PARENTS = 10
 _LEAST_GAIN = 1.0
-# A tie between equivalent DAGs goes to the one that the knowledge allows.
-_FORBIDDEN_PRICE = 10.0
 
 
 def neighbours(strengths: Floats) -> list[list[int]]:
@@ -95,5 +94,5 @@ class Search:
 
     def _cost(self, effect: int, causes: frozenset[int]) -> float:
         forbidden = sum(not self.constraints.allows(cause, effect) for cause in causes)
-        price = self.price * len(causes) + _FORBIDDEN_PRICE * forbidden
+        price = self.price * len(causes) + FORBIDDEN_PRICE * forbidden
         return self.fits(effect, causes).cost + price

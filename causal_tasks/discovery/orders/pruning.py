@@ -9,6 +9,7 @@ from causal_tasks.compute import Runner, cut
 from causal_tasks.discovery.orders.linear_score import LinearScore, linear_score
 from causal_tasks.discovery.orders.scores import Score, best_parents
 from causal_tasks.kernels import Bools, Floats, Ints
+from causal_tasks.results import Discovery
 
 NOBODY = np.empty(0, np.int64)
 
@@ -24,6 +25,18 @@ class OrderedDag:
         """Per variable, whether its parents are other ones there."""
         pairs = zip(self.parents, other.parents, strict=True)
         return np.array([set(ours.tolist()) != set(theirs.tolist()) for ours, theirs in pairs])
+
+
+def member_dag(found: Discovery) -> OrderedDag:
+    """The DAG that directs every edge of a result along its order."""
+    graph = found.graph
+    order = np.array([graph.index(name) for name in found.order or ()])
+    position: list[int] = np.argsort(order).tolist()
+    parents: list[list[int]] = [[] for _ in order]
+    for edge in graph:
+        cause, effect = sorted(map(graph.index, edge[:2]), key=position.__getitem__)
+        parents[effect].append(cause)
+    return OrderedDag(order, [np.array(causes, dtype=np.int64) for causes in parents])
 
 
 def prune(score: LinearScore, order: Ints, runner: Runner) -> OrderedDag:
