@@ -19,8 +19,9 @@ from causal_tasks.representation.network import Network, apply, least_squares, s
 from causal_tasks.representation.steps import Steps
 from causal_tasks.representation.training import Course, Restart, Tree, train
 
-_ENCODER, _FORECASTER, _DECODER = [128, 128], [64], [192, 192]
-_DECAYS = (0.3, 0.1, 0.6, 0.03)
+# The restarts' widths and weight decay. Smooth mixing suits the first, and kinks the second.
+_ENCODERS = (([128, 128], 0.3), ([96, 96, 96], 0.1), ([128, 128], 0.8), ([96, 96, 96], 0.02))
+_FORECASTER, _DECODER = [64], [192, 192]
 # The weight of telling each target from its own factor, which ties the factor to its place.
 _NAMING = 0.3
 _CENTRING = 0.1
@@ -56,12 +57,13 @@ def train_encoder(
     models = []
     for number in range(restarts):
         rng = np.random.default_rng([seed, 1, number])
+        widths, decay = _ENCODERS[number % len(_ENCODERS)]
         parameters = {
-            "encoder": with_layers(start, _ENCODER, rng),
+            "encoder": with_layers(start, widths, rng),
             "forecaster": with_layers(forecaster, _FORECASTER, rng),
             "log variances": log_variances,
         }
-        models.append(Restart(parameters, _DECAYS[number % len(_DECAYS)], (seed, 2, number)))
+        models.append(Restart(parameters, decay, (seed, 2, number)))
     course = Course(
         _contrast,
         data,

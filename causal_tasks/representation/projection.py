@@ -15,7 +15,7 @@ _CELLS_AT_ONCE = 4_000_000
 # A component with less of the first one's variance is the rounding of single precision.
 _ROUNDING = 1e-10
 # Weak components are mostly noise, so they are not blown up to the size of the strong ones.
-_DAMPING = 0.1
+_DAMPING = 0.05
 _FILLING_ROUNDS = 4
 
 

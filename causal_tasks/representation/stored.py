@@ -17,7 +17,8 @@ from causal_tasks.representation.page import render_html
 from causal_tasks.representation.projection import Projection
 from causal_tasks.representation.result import Coder, Representation
 from causal_tasks.results.cells import table_csv
-from causal_tasks.results.stored import EDGES, GRAPH, REPORT, decode_notes, edges_csv
+from causal_tasks.results.graph_tables import edges_csv
+from causal_tasks.results.stored import EDGES, GRAPH, REPORT, decode_notes
 from causal_tasks.store import Location, RunFolder, encode_json
 
 FACTORS, UNTOUCHED, MODEL = "factors.csv", "untouched.csv", "model.npz"
