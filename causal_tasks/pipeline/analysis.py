@@ -14,14 +14,13 @@ from causal_tasks.discovery import Method, Problem, method_named
 from causal_tasks.discovery.checks.bootstrap import bootstrap, with_confidence
 from causal_tasks.graph import Graph, Knowledge
 from causal_tasks.notes import Note, is_cut_short
-from causal_tasks.pipeline.choice import auto, independent_rows, is_mixed
+from causal_tasks.pipeline.choice import auto, checked, independent_rows, is_mixed
 from causal_tasks.pipeline.settings import Settings
 from causal_tasks.results import Discovery
 
 __all__ = ["Plan", "add_evidence", "analyse", "find_clusters", "for_reading"]
 
 _MOST_READ_AT_ONCE = 60
-_WHOLE_TABLE = ("pc", "var-lingam")
 _FEWEST_RESAMPLES = 10
 
 
@@ -108,10 +107,15 @@ def _unfinished_first(notes: tuple[Note, ...]) -> tuple[Note, ...]:
 
 
 def _repeated(found: Discovery, problem: Problem, settings: Settings, plan: Plan | None) -> Method:
-    """What to run on each resample: the method that was chosen, unless several took part."""
-    if settings.method == "auto" and is_mixed(problem.table) and found.method not in _WHOLE_TABLE:
+    """What to run on each resample, so that it can draw what the whole table drew."""
+    method = method_within(plan, found.method)
+    if settings.method != "auto" or found.method == "pc":
+        return method
+    if is_mixed(problem.table) and found.method != "var-lingam":
         return _mixed_again
-    return method_within(plan, found.method)
+    # Repeated rows set off the checks by chance, so they are rerun only if they changed the graph.
+    is_withdrawn = any(edge.kind == "unknown" for edge in found.graph)
+    return partial(checked, method) if is_withdrawn else method
 
 
 def _mixed_again(problem: Problem, runner: Runner) -> Discovery:

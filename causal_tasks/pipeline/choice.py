@@ -37,7 +37,7 @@ def auto(problem: Problem, methods: Methods, runner: Runner) -> Discovery:
         return _explained(methods("pc")(problem, runner), "a test of independence was named")
     if problem.lags or is_time_series(table):
         reason = "each row depends on those before it, even with trends removed"
-        found = withdrawn(methods("var-lingam")(problem, runner), problem, [])
+        found = checked(methods("var-lingam"), problem, runner)
         return _explained(found, "lags were named" if problem.lags else reason)
 
     found = independent_rows(problem, methods, runner)
@@ -49,6 +49,13 @@ def independent_rows(problem: Problem, methods: Methods, runner: Runner) -> Disc
     problem, notes = without_gaps(problem, "The analysis", runner)
     found = (_mixed if problem.table.categorical else _numeric)(problem, methods, runner)
     return replace(found, notes=(*found.notes[:1], *notes, *found.notes[1:]))
+
+
+def checked(method: Method, problem: Problem, runner: Runner) -> Discovery:
+    """The method's result, less the arrows that `auto` would withdraw from it."""
+    found = method(problem, runner)
+    can_cancel = found.method in ("lingam", "order")
+    return withdrawn(found, problem, cancellations(problem, found, runner) if can_cancel else [])
 
 
 def is_mixed(table: Table) -> bool:

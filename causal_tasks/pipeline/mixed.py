@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from causal_tasks.abstraction.communities import component_labels
 from causal_tasks.compute import Runner
 from causal_tasks.data import Table
 from causal_tasks.discovery import Method, Problem, method_named
@@ -135,10 +136,5 @@ def _links(graph: Graph, kind: str | None = None) -> list[Arrow]:
 
 
 def _connected(size: int, links: Sequence[Arrow]) -> list[list[int]]:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    ends = np.array(links, dtype=np.int64).reshape(-1, 2).T
-    matrix = coo_array((np.ones(len(links)), (ends[0], ends[1])), shape=(size, size))
-    count, labels = connected_components(matrix, directed=False)
-    return [np.flatnonzero(labels == label).tolist() for label in range(count)]
+    labels = np.array(component_labels(size, links))
+    return [np.flatnonzero(labels == label).tolist() for label in range(labels.max() + 1)]

@@ -13,6 +13,22 @@ def test_a_confounded_pair_gets_no_arrow():
     assert shape(ct.discover(data, exclude="hidden").graph) <= {"b o-o c", "b -- c"}
 
 
+def confounded(noise, seed):
+    truth = ct.Graph.parse("a -> b <- hidden -> c <- d")
+    return linear_data(truth, 2000, noise=noise, seed=seed).drop(columns="hidden")
+
+
+@pytest.mark.parametrize(("noise", "seed"), [("laplace", 3), ("laplace", 17), ("uniform", 29)])
+def test_a_chance_correlation_does_not_hide_a_hidden_cause(noise, seed):
+    assert shape(ct.discover(confounded(noise, seed)).graph) == {"a -> b", "b o-o c", "d -> c"}
+
+
+def test_resamples_get_the_checks_that_changed_the_graph():
+    found = ct.discover(confounded("gaussian", 1), bootstrap=20)
+    assert shape(found.graph) == {"a -> b", "b o-o c", "d -> c"}
+    assert min(edge.confidence for edge in found.graph) > 0.8
+
+
 def test_every_arrow_records_its_evidence():
     found = ct.discover(linear_data(random_dag(30, 1.2), 3000))
     assert {edge.basis for edge in found.graph} == {"collider", "non-gaussian", "propagation"}

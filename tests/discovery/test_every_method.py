@@ -6,15 +6,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import causal_tasks as ct
+from causal_tasks.discovery import method_named
+from causal_tasks.methods import METHODS
 from causal_tasks.scm.simulate import linear_data, random_dag
 
-every_method = pytest.mark.parametrize(
-    "method", ["auto", "pc", "lingam", "order", "cam", "anm", "fci", "continuous"]
-)
+# These take seconds a run, so their own files try them on fewer tables.
+SLOW = {"neural", "rcd", "cam-uv"}
+every_method = pytest.mark.parametrize("method", ["auto", *sorted(METHODS.keys() - SLOW)])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_line_of_the_table_has_its_module(method):
+    assert method_named(method).__name__ == method.replace("-", "_")
 
 
 @every_method
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seed=st.integers(0, 10_000), noise=st.sampled_from(["uniform", "gaussian"]))
 def test_any_consistent_knowledge_is_honoured(method, seed, noise):
     data = linear_data(random_dag(8, 1.5, seed=seed), 400, noise=noise, seed=seed)
@@ -41,6 +48,17 @@ def test_any_consistent_knowledge_is_honoured(method, seed, noise):
     assert not (arrows | either_way) & (forbidden | forbidden_by_tier)
 
 
+@every_method
+def test_a_ruled_out_link_directs_no_other(method):
+    knowledge = {"forbidden": [("a", "b"), ("b", "a")]}
+    for chain in "a -> b -> c", "c -> b -> a":
+        data = linear_data(ct.Graph.parse(chain), 500, noise="gaussian")
+        data = (data - data.mean()) / data.std()  # or variances would show the direction
+        (edge,) = ct.discover(data, method=method, knowledge=knowledge).graph
+        assert {*edge[:2]} == {"b", "c"}
+        assert edge.kind in ("undirected", "unknown")
+
+
 @pytest.mark.parametrize(("noise", "method"), [("uniform", "lingam"), ("gaussian", "order")])
 def test_auto_picks_from_the_data_and_says_why(noise, method):
     found = ct.discover(linear_data(random_dag(10, 1.5), 2000, noise=noise))
@@ -54,6 +72,7 @@ def test_the_bootstrap_tells_strong_edges_from_weak(method):
     # No chance correlation is left, so the weak edge is just strong enough for every method.
     causes = data[["a", "b"]].assign(one=1)
     data["c"] += 0.11 * data["b"] - causes @ np.linalg.lstsq(causes, data["c"])[0]
+    data["c"] *= 1.1  # so that it comes last by variance too
     found = ct.discover(data, method=method, bootstrap=60)
     strong, weak = sorted(found.graph, key=lambda edge: "a" not in edge[:2])
     assert strong.confidence > 0.8

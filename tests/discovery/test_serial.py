@@ -79,6 +79,11 @@ def test_rows_that_are_only_arranged_are_no_series(kind, rows):
     assert share_taken_for_series(NO_SERIES[kind], rows) < 0.05
 
 
+def test_many_skewed_columns_are_no_series():
+    tables = np.random.default_rng(0).exponential(size=(300, 500, 20))
+    assert not any(is_time_series(table_of(cells)) for cells in tables)
+
+
 @pytest.mark.parametrize("kind", SERIES)
 def test_a_series_is_recognised(kind):
     assert share_taken_for_series(SERIES[kind], 1000) > 0.95

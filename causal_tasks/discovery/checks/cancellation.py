@@ -1,14 +1,19 @@
 """Signs of a hidden cause: edges of a linear graph that only cancel other paths."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from causal_tasks.compute import Runner
 from causal_tasks.discovery.common.problem import Problem
+from causal_tasks.discovery.linear.regression import edge_penalty
 from causal_tasks.discovery.orders.pruning import member_dag
 from causal_tasks.independence import independence_test
 from causal_tasks.independence.base import padded
 from causal_tasks.results import Discovery
+
+# A p-value to this power has about three times the z score.
+_DWARFING = 8
 
 
 class Cancellation(NamedTuple):
@@ -38,7 +43,12 @@ def cancellations(problem: Problem, found: Discovery, runner: Runner) -> list[Ca
     total, direct = (
         test.ask(padded(questions), runner, "Looking for hidden causes").reshape(-1, 2).T
     )
-    cancels = iter(((total > problem.alpha) & (direct < problem.alpha**3)).tolist())
+    # Chance alone gives some cancelled effects a p-value below alpha. Such an effect still counts
+    # as none if it could not pay for an edge, and the direct effect dwarfs it.
+    penalty = edge_penalty(problem.table.rows, len(problem.table.names), problem.alpha)
+    is_dwarfed = (total > math.erfc(math.sqrt(penalty / 2))) & (direct < total**_DWARFING)
+    is_absent = (total > problem.alpha) | is_dwarfed
+    cancels = iter((is_absent & (direct < problem.alpha**3)).tolist())
     found_here = []
     for sources, middle, effect, upstream, _ in candidates:
         cancelling = [source for source in sources if next(cancels)]
