@@ -12,6 +12,7 @@ import pandas as pd
 
 from causal_tasks.compute import Progress, Runner
 from causal_tasks.data import Data, describe_source
+from causal_tasks.data.sources import is_dask_frame
 from causal_tasks.errors import InputError
 from causal_tasks.notes import is_cut_short
 from causal_tasks.pipeline import stages
@@ -53,7 +54,7 @@ def discover(data: Data, *, out: Location | None = None, **settings: Any) -> Dis
         Whether to work in clusters; `auto` does where they pay.
     groups : mapping, or the path or URL of a JSON or TOML file
         Each cluster's name, with a list of its columns. Any other column is a group of its own.
-    paired : a DataFrame, a path or a URL
+    paired : a pandas or Dask DataFrame, a path or a URL
         Rows that hold the analysed columns and abstract variables too, from which the clusters
         are learnt. If `data` is an array, it may be an array that begins with the same columns.
     bootstrap : int, default 0
@@ -96,7 +97,7 @@ def discover(data: Data, *, out: Location | None = None, **settings: Any) -> Dis
     ['rain -> wet', 'hose -> wet']
     """
     rows = settings.get("paired")
-    if isinstance(rows, pd.DataFrame | np.ndarray):
+    if isinstance(rows, pd.DataFrame | np.ndarray) or is_dask_frame(rows):
         settings["paired"] = describe_source(rows)
     pipeline = Pipeline(parse_settings(settings), paired=rows)
     if pipeline.settings.questions and out is None:

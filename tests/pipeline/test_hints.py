@@ -95,6 +95,13 @@ def test_a_category_is_coded_as_in_the_table_even_if_one_state_is_paired(states)
     assert concrete[-1].tolist() == [1] * len(paired)
 
 
+def test_paired_rows_may_be_a_dask_frame():
+    import dask.dataframe as dd
+
+    found = ct.discover(DATA, paired=dd.from_pandas(JOINT, 2))
+    assert found.abstraction == ct.discover(DATA, paired=JOINT).abstraction
+
+
 def test_a_paired_array_begins_with_the_columns_of_the_data():
     data = np.column_stack([np.ones(len(DATA)), DATA])
     rows = inputs_for(data, np.column_stack([data, JOINT[["early", "late"]]])[:4]).hints.paired
