@@ -5,6 +5,7 @@ from itertools import combinations, islice
 from math import comb
 
 import numpy as np
+from scipy.special import ndtri
 
 from causal_tasks.data import Table
 from causal_tasks.errors import InputError
@@ -16,6 +17,7 @@ _MOST_LINEAR = 1000
 _MOST_CURVES = 120
 _MOST_PRODUCTS = {PAIR: 120, TRIPLE: 20}
 _JUDGING_ROWS = 5000
+_LOPSIDED = 2.0  # one tail's length over the other's
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ def expand(covariates: Table, targets: Floats) -> Basis:
     for at in continuous:
         terms += [(CURVE, term) for term in spline(linear[at], linear[at, ::step], knots)]
         values = covariates.values[owners[at]]
-        if (excess := values - _fenced(values)).any():
+        if owners.index(owners[at]) == at and (excess := values - _fenced(values)).any():
             terms.append((CURVE, _scaled(excess, 1)))
     for size, tier in ((2, PAIR), (3, TRIPLE)):
         count = max(n for n in range(len(ranked) + 1) if comb(n, size) <= _MOST_PRODUCTS[tier])
@@ -84,10 +86,24 @@ def _linear_terms(covariates: Table) -> tuple[Floats, list[int]]:
     terms, owners = [], []
     for at, (values, states) in enumerate(zip(covariates.values, covariates.states, strict=True)):
         codes = range(len(states) == 2, len(states)) if states else ()
-        for term in [(values == code).astype(float) for code in codes] or [_fenced(values)]:
+        for term in [(values == code).astype(float) for code in codes] or _scales(values):
             terms.append(_scaled(term, 1))
             owners.append(at)
     return np.array(terms).reshape(len(terms), covariates.rows), owners
+
+
+def _scales(values: Floats) -> list[Floats]:
+    """The numbers and, if they are skewed, their normal scores too.
+
+    An income or a count often acts through its logarithm, which curves in the raw numbers miss.
+    """
+    sample = np.sort(values[:: -(-len(values) // _JUDGING_ROWS)])
+    tails = np.diff(np.quantile(sample, [0.02, 0.5, 0.98]))
+    if tails.max() <= _LOPSIDED * tails.min():
+        return [_fenced(values)]
+    levels, counts = np.unique(sample, return_counts=True)
+    scores = ndtri((counts.cumsum() - counts / 2) / len(sample))
+    return [_fenced(values), np.interp(values, levels, scores)]
 
 
 def _fenced(values: Floats) -> Floats:

@@ -39,6 +39,12 @@ def test_confounding_is_removed(design):
     assert found.overlap.passed
 
 
+def test_a_skewed_confounder_may_act_through_its_logarithm():
+    size, dose, noise = np.random.default_rng(0).normal(size=(3, 2000)) * [[2.5], [1], [1]]
+    rows = pd.DataFrame({"z": np.exp(size), "t": size + dose, "y": 3 * size + dose + noise})
+    assert holds(ask(rows, "z -> t -> y; z -> y"), 1.0)
+
+
 def test_intervals_cover():
     intervals = [ask(confounded("linear", 300, seed)).interval for seed in range(60)]
     assert sum(low < TRUTH < high for low, high in intervals) >= 53
