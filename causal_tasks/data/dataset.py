@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from causal_tasks.data.table import Table
+from causal_tasks.errors import unknown
 from causal_tasks.notes import Note
 
 
@@ -30,3 +31,9 @@ class Dataset:
     absent: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     exclusive: tuple[tuple[str, ...], ...] = ()
+
+    def why_unused(self, name: str) -> str:
+        """What the notes say of a column that is not in the table. An InputError if it is none."""
+        if reasons := [note.message for note in self.notes if name in note.variables]:
+            return " ".join(reasons)
+        raise unknown("column", name, self.columns)

@@ -12,9 +12,9 @@ import pyarrow as pa
 from causal_tasks.compute import Progress, Runner, connect
 from causal_tasks.data import limits
 from causal_tasks.data.dataset import Dataset
-from causal_tasks.data.delimited import Source
 from causal_tasks.data.loading import Choice, load_chosen, type_source
 from causal_tasks.data.partitions import Partitions, find_partitions
+from causal_tasks.data.raw import Source
 from causal_tasks.data.sampling import Draw, Sample
 from causal_tasks.data.sources import Data, describe_source
 from causal_tasks.data.table import Table, Whole

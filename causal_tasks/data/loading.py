@@ -12,9 +12,9 @@ import pandas as pd
 from causal_tasks.data import numeric
 from causal_tasks.data.chronology import is_newest_first
 from causal_tasks.data.dataset import Dataset
-from causal_tasks.data.delimited import Source
 from causal_tasks.data.limits import MAX_VARIABLES
 from causal_tasks.data.names import ColumnNames
+from causal_tasks.data.raw import Source
 from causal_tasks.data.sources import Data, open_source
 from causal_tasks.data.table import State, Table
 from causal_tasks.data.text import DATES, Column, read_column, states_of

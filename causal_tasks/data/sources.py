@@ -1,8 +1,6 @@
 """From a frame, an array, a path or a URL to a frame. A file's content tells its format."""
 
-import bz2
 import csv
-import gzip
 import lzma
 import os
 import re
@@ -10,11 +8,11 @@ import sys
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
 
 import numpy as np
 import pandas as pd
@@ -22,9 +20,11 @@ import pyarrow as pa
 from fsspec.implementations.local import LocalFileSystem
 from numpy.typing import NDArray
 
-from causal_tasks.data.delimited import Source, read_delimited
-from causal_tasks.data.limits import MAX_BYTES, check_shape, check_unpacked
+from causal_tasks.data.delimited import read_delimited
+from causal_tasks.data.limits import MAX_BYTES, check_shape
 from causal_tasks.data.parquet import is_glob, read_parquet
+from causal_tasks.data.raw import Source
+from causal_tasks.data.unpacking import ZIP, magic_of, spool, unpacked
 from causal_tasks.data.workbook import read_workbook
 from causal_tasks.errors import InputError, ServiceError, listed
 from causal_tasks.extras import missing_driver
@@ -35,14 +35,7 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = Union[pd.DataFrame, NDArray[Any], str, os.PathLike[str], "dd.DataFrame"]
 
-_UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(str(path), compression="zstd"),
-}
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_ZIP = b"PK\x03\x04"
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error, pa.ArrowException)
 
 
@@ -168,7 +161,7 @@ def _read_url(url: str, scratch: Path) -> Source:
         if not is_web and (is_glob(path, system) or system.isdir(path)):
             return _read_parquet(path, system)
         with system.open(path, "rb", **({"block_size": 0} if is_web else {})) as stream:
-            _spool(stream, scratch / "fetched", MAX_BYTES)
+            spool(stream, scratch / "fetched", MAX_BYTES)
     except (InputError, PermissionError, pa.ArrowException):
         raise
     except Exception as error:  # Each file system has errors of its own.
@@ -187,48 +180,14 @@ def _read_url(url: str, scratch: Path) -> Source:
 def _read_file(path: Path, scratch: Path) -> Source:
     if not path.is_file():  # A pipe can be read only once.
         with path.open("rb") as stream:
-            path = _spool(stream, scratch / "piped", MAX_BYTES)
-    path = _unpacked(path, scratch / "unpacked")
-    magic = _magic(path)
+            path = spool(stream, scratch / "piped", MAX_BYTES)
+    path = unpacked(path, scratch / "unpacked")
+    magic = magic_of(path)
     if magic.startswith(b"PAR1\x15"):
         return _read_parquet(str(path))
-    if magic.startswith((_ZIP, _OLD_EXCEL)):
+    if magic.startswith((ZIP, _OLD_EXCEL)):
         return read_workbook(path, scratch)
     return read_delimited(path)
-
-
-def _magic(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(8)
-
-
-def _unpacked(path: Path, target: Path) -> Path:
-    """Unpack to disk, where the size can be judged before any memory is spent."""
-    magic, size = _magic(path), path.stat().st_size
-    for start, unpack in _UNPACKERS.items():
-        if magic.startswith(start):
-            with unpack(path) as stream:
-                return _spool(stream, target, size)
-    if not magic.startswith(_ZIP):
-        return path
-    with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not re.search(r"^__MACOSX|/$", name)]
-        if {"[Content_Types].xml", "mimetype"} & set(names):
-            return path
-        if len(names) != 1:
-            raise InputError(f"The archive holds {listed(names)}. Unpack it and name one file.")
-        if archive.getinfo(names[0]).flag_bits & 1:
-            raise InputError("The archive has a password. Unpack it first.")
-        with archive.open(names[0]) as stream:
-            return _spool(stream, target, size)
-
-
-def _spool(stream: IO[bytes], target: Path, packed: int) -> Path:
-    with target.open("wb") as file:
-        while chunk := stream.read(2**20):
-            check_unpacked(file.tell() + len(chunk), packed)
-            file.write(chunk)
-    return target
 
 
 def _read_parquet(path: str, system: object = None) -> Source:

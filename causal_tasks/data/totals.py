@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from causal_tasks.data.coding import Coding
-from causal_tasks.data.delimited import Source
 from causal_tasks.data.moments import Moments, moments_of
+from causal_tasks.data.raw import Source
 from causal_tasks.data.sampling import Draw
 from causal_tasks.data.table import Table
 from causal_tasks.data.tally import Tally

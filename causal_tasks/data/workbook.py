@@ -6,8 +6,9 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from causal_tasks.data.delimited import Source, read_delimited
+from causal_tasks.data.delimited import read_delimited
 from causal_tasks.data.limits import MAX_SHEET_CELLS, check_unpacked
+from causal_tasks.data.raw import Source
 from causal_tasks.errors import InputError, listed
 from causal_tasks.notes import Note
 

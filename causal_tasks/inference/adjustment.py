@@ -6,7 +6,8 @@ from functools import cached_property
 from causal_tasks.errors import InputError
 from causal_tasks.graph import Edge, Graph
 from causal_tasks.graph.separation import Paths, reach
-from causal_tasks.inference.questions import GraphSource, instantaneous_graph
+from causal_tasks.inference.questions import instantaneous_graph
+from causal_tasks.results.graph_source import GraphSource
 
 MOST_PARENT_SETS = 4096
 

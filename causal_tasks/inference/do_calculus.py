@@ -3,7 +3,8 @@
 from causal_tasks.errors import InputError
 from causal_tasks.graph import Graph
 from causal_tasks.graph.separation import Names, Paths, disjoint_sets, reach
-from causal_tasks.inference.questions import GraphSource, instantaneous_graph
+from causal_tasks.inference.questions import instantaneous_graph
+from causal_tasks.results.graph_source import GraphSource
 
 
 def rule_applies(

@@ -15,9 +15,10 @@ from causal_tasks.inference.effect_result import Case, Effect
 from causal_tasks.inference.estimate import NoEstimateError
 from causal_tasks.inference.identification import Identification, identify
 from causal_tasks.inference.plug_in import variables_of
-from causal_tasks.inference.questions import GraphSource, instantaneous_graph
+from causal_tasks.inference.questions import instantaneous_graph
 from causal_tasks.inference.study import Study
 from causal_tasks.kernels import Floats
+from causal_tasks.results.graph_source import GraphSource
 from causal_tasks.scm.variable import Variable
 
 ESTIMANDS = ("ate", "att")
@@ -182,10 +183,8 @@ def _parent_sets(graph: Graph, found: Identification) -> tuple[list[tuple[str, .
 def _require_usable(dataset: Dataset, names: list[str], roles: tuple[str, str]) -> None:
     for name in names:
         if name not in dataset.table.names and (name in roles or name not in dataset.isolated):
-            reasons = [note.message for note in dataset.notes if name in note.variables]
-            if not reasons:
-                raise unknown("column", name, dataset.columns)
-            raise InputError(f"The effect needs {name!r}, which cannot be used. {reasons[-1]}")
+            reason = dataset.why_unused(name)
+            raise InputError(f"The effect needs {name!r}, which cannot be used. {reason}")
 
 
 def _levels(

@@ -7,12 +7,13 @@ import numpy as np
 
 from causal_tasks.data import Data, Dataset, check, load
 from causal_tasks.data.table import rows_by_test
-from causal_tasks.errors import InputError, listed, unknown
+from causal_tasks.errors import InputError, listed
 from causal_tasks.graph import Graph
 from causal_tasks.independence import IndependenceTest, independence_test
 from causal_tasks.inference.implications import Implication, implications
-from causal_tasks.inference.questions import GraphSource, instantaneous_graph
+from causal_tasks.inference.questions import instantaneous_graph
 from causal_tasks.kernels import Floats
+from causal_tasks.results.graph_source import GraphSource
 
 _SHOWN = 10
 
@@ -166,10 +167,8 @@ def _columns_of(data: Data, graph: Graph) -> Dataset:
     usable = {*dataset.table.names, *dataset.isolated}
     for name in graph.variables:
         if name not in usable:
-            reasons = [note.message for note in dataset.notes if name in note.variables]
-            if not reasons:
-                raise unknown("column", name, dataset.columns)
-            raise InputError(f"The graph's variable {name!r} cannot be tested. {reasons[0]}")
+            reason = dataset.why_unused(name)
+            raise InputError(f"The graph's variable {name!r} cannot be tested. {reason}")
     return check(dataset, keep=dataset.table.names)
 
 

@@ -5,17 +5,14 @@ A `Sum` binds its variables. One that is also in use outside the sum is printed 
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
-from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
-from causal_tasks.errors import InputError, listed
+from causal_tasks.inference.factors import Factor, divide, sum_product
 from causal_tasks.kernels import Floats
 
 MOST_PRINTED_TERMS = 20_000
-MOST_CELLS = 50_000_000
+
 
 _LATEX_ESCAPES = str.maketrans(
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
@@ -177,20 +174,6 @@ def _write(formula: Formula, primes: Mapping[str, int], latex: bool) -> str:
     raise TypeError(type(formula))
 
 
-class Factor(NamedTuple):
-    """A table with one axis per variable, in that order."""
-
-    variables: tuple[str, ...]
-    values: Floats
-
-    def along(self, variables: Iterable[str]) -> Floats:
-        """The values with these axes. One that the table does not depend on has length 1."""
-        names = list(variables)
-        axes = [self.variables.index(name) for name in names if name in self.variables]
-        lacking = [axis for axis, name in enumerate(names) if name not in self.variables]
-        return np.expand_dims(np.transpose(self.values, axes), lacking)
-
-
 def evaluate(formula: Formula, marginal: Callable[[tuple[str, ...]], Floats]) -> Factor:
     """The formula's value at every state of its free variables.
 
@@ -214,65 +197,13 @@ def evaluate(formula: Formula, marginal: Callable[[tuple[str, ...]], Floats]) ->
             case Probability(variables, given):
                 joint = np.asarray(marginal(given + variables), dtype=float)
                 total = joint.sum(tuple(range(len(given), joint.ndim)))
-                return _divide(Factor(given + variables, joint), Factor(given, total))
+                return divide(Factor(given + variables, joint), Factor(given, total))
             case Product(factors):
-                return _eliminate(list(map(value, factors)), ())
+                return sum_product(list(map(value, factors)))
             case Sum(over, body):
-                return _eliminate(list(map(value, _factors(body))), over)
+                return sum_product(list(map(value, _factors(body))), over)
             case Ratio(numerator, denominator):
-                return _divide(value(numerator), value(denominator))
+                return divide(value(numerator), value(denominator))
         raise TypeError(type(node))
 
     return value(formula)
-
-
-def _aligned(first: Factor, second: Factor) -> tuple[tuple[str, ...], Floats, Floats]:
-    sizes = dict(
-        zip(
-            first.variables + second.variables,
-            first.values.shape + second.values.shape,
-            strict=True,
-        )
-    )
-    if prod(sizes.values()) > MOST_CELLS:
-        raise InputError(
-            f"The formula needs a table over {listed(sizes)}, with more than {MOST_CELLS:,} "
-            "cells. Merge rare states of these variables."
-        )
-    return tuple(sizes), first.along(sizes), second.along(sizes)
-
-
-def _multiply(first: Factor, second: Factor) -> Factor:
-    names, left, right = _aligned(first, second)
-    # An undefined term does no harm where it has no weight.
-    return Factor(names, np.where((left == 0) | (right == 0), 0.0, left * right))
-
-
-def _divide(first: Factor, second: Factor) -> Factor:
-    names, top, bottom = _aligned(first, second)
-    return Factor(names, np.asarray(top / np.where(bottom == 0, np.nan, bottom)))
-
-
-def _eliminate(factors: list[Factor], over: Iterable[str]) -> Factor:
-    """Sum a product, always over the variable that meets the fewest others."""
-    pool = dict(enumerate(factors))
-    holders: dict[str, set[int]] = {name: set() for name in over}
-    for number, factor in pool.items():
-        for name in holders.keys() & factor.variables:
-            holders[name].add(number)
-
-    def width(name: str) -> int:
-        return len({other for number in holders[name] for other in pool[number].variables})
-
-    widths = {name: width(name) for name in holders}
-    while widths:
-        name = min(widths, key=widths.__getitem__)
-        del widths[name]
-        numbers = holders.pop(name)
-        names, values = reduce(_multiply, map(pool.pop, sorted(numbers)))
-        rest = tuple(other for other in names if other != name)
-        pool[min(numbers)] = Factor(rest, np.asarray(values.sum(names.index(name))))
-        for other in holders.keys() & rest:
-            holders[other] = holders[other] - numbers | {min(numbers)}
-            widths[other] = width(other)
-    return reduce(_multiply, pool.values(), Factor((), np.ones(())))

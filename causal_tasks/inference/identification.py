@@ -10,8 +10,9 @@ from causal_tasks.inference.adjustment import CausalPaths
 from causal_tasks.inference.districts import general_formula
 from causal_tasks.inference.do_calculus import holds
 from causal_tasks.inference.formula import Formula, latex_name, probability, summed
-from causal_tasks.inference.questions import GraphSource, instantaneous_graph
+from causal_tasks.inference.questions import instantaneous_graph
 from causal_tasks.inference.witness import Hedge, OpenEdges
+from causal_tasks.results.graph_source import GraphSource
 
 Strategy = Literal["no-effect", "adjustment", "front-door", "general"]
 

@@ -2,16 +2,12 @@
 
 from causal_tasks.errors import InputError
 from causal_tasks.graph import Graph
-from causal_tasks.results import Discovery
-from causal_tasks.results.graph_source import read_graph
-from causal_tasks.store import Location
-
-GraphSource = Graph | Discovery | Location
+from causal_tasks.results.graph_source import GraphSource, read_graph
 
 
 def instantaneous_graph(source: GraphSource) -> Graph:
     """The graph of a discovery, text, file or run folder. One with lagged edges is refused."""
-    graph = source.graph if isinstance(source, Discovery) else read_graph(source)
+    graph = read_graph(source)
     for edge in graph:
         if edge.lag:
             raise InputError(

@@ -6,14 +6,12 @@ import tomllib
 from collections import Counter
 from typing import Any
 
-import fsspec
-
 from causal_tasks.data import describe_source
-from causal_tasks.data.sources import local_path
 from causal_tasks.errors import InputError, listed
 from causal_tasks.graph import Knowledge
 from causal_tasks.pipeline.settings import Groups, parse_groups
 from causal_tasks.pipeline.validation import validate
+from causal_tasks.store.files import read_text
 
 MOST_BYTES = 32 * 2**20
 
@@ -40,28 +38,18 @@ def read_setting_file(
     toml: bool = False,
 ) -> Any:
     """Read a path or URL: TOML if asked or if its name ends in .toml, and otherwise JSON."""
-    name, most_bytes = describe_source(location), most_bytes or MOST_BYTES
+    name = describe_source(location)
     try:
-        url = "://" in location
-        with fsspec.open(location) if url else local_path(location).open("rb") as file:
-            content = file.read(most_bytes + 1)
-    except Exception as error:  # each remote file system has errors of its own
-        reason = getattr(error, "strerror", None) or type(error).__name__
-        raise InputError(f"Cannot read the {setting} file {name}: {reason}.") from None
-    if len(content) > most_bytes:
-        raise InputError(
-            f"The {setting} file {name} is over {most_bytes >> 20} MB. {remedy_for_size}"
-        )
+        text = read_text(location, most_bytes or MOST_BYTES, remedy_for_size)
+    except InputError as error:
+        raise InputError(f"Cannot read the {setting} file {name}: {error}") from None
     language = "TOML" if toml or name.lower().endswith(".toml") else "JSON"
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
         if language == "TOML":
-            return tomllib.loads(text)
+            return tomllib.loads(io.StringIO(text, newline=None).read())
         return json.loads(text, object_pairs_hook=_without_repeats)
-    except UnicodeError:
-        raise InputError(f"The {setting} file {name} is not UTF-8. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        hint = " Write a Windows path with / in place of each \\." if b":\\" in content else ""
+        hint = " Write a Windows path with / in place of each \\." if ":\\" in text else ""
         raise InputError(
             f"The {setting} file {name} is not valid {language}: {error}.{hint}"
         ) from None

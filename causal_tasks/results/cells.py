@@ -1,5 +1,6 @@
-"""Names in CSV cells, kept from running as formulas in a spreadsheet."""
+"""CSV that a spreadsheet shows as it was meant: no name runs as a formula, or is garbled."""
 
+import codecs
 import io
 import re
 from typing import TYPE_CHECKING
@@ -20,6 +21,11 @@ def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell.strip()
 
 
+def for_spreadsheet(content: bytes) -> bytes:
+    """Excel needs the byte-order mark to read other scripts. Plain files go without."""
+    return content if content.isascii() else codecs.BOM_UTF8 + content
+
+
 def table_csv(table: "pd.DataFrame") -> bytes:
     """A table of numbers and names, without its index."""
     import pyarrow as pa
@@ -31,4 +37,4 @@ def table_csv(table: "pd.DataFrame") -> bytes:
     ]
     content = io.BytesIO()
     pyarrow.csv.write_csv(pa.table(columns, names=list(map(as_cell, table.columns))), content)
-    return content.getvalue()
+    return for_spreadsheet(content.getvalue())

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from uuid import uuid4
 
 from causal_tasks.errors import InputError, ServiceError, listed, unknown
 from causal_tasks.graph import Graph
+from causal_tasks.results.cells import for_spreadsheet
 from causal_tasks.results.graph_source import GraphSource, read_graph
 from causal_tasks.results.graph_tables import write_adjacency, write_edge_list
 from causal_tasks.store import Location, encode_json
@@ -59,8 +59,8 @@ def write_graph(
         parent, name = os.path.split(os.path.realpath(Path(place).expanduser()))
     chosen = choose_format(format, PurePosixPath(place).suffix)
     content = encode_graph(read_graph(source), chosen)
-    if chosen in ("adjacency", "edges") and not content.isascii():
-        content = b"\xef\xbb\xbf" + content  # without this mark, Excel garbles other scripts
+    if chosen in ("adjacency", "edges"):
+        content = for_spreadsheet(content)
     folder = open_directory(parent)
     with failing_as(InputError, f"Cannot write {name!r} in {folder.label}"):
         if not name or place.endswith("/") or (folder.exists(name) and not folder.is_file(name)):
@@ -74,13 +74,8 @@ def write_graph(
                 )
         folder.probe()
         folder.make()
-    staged = f".causal-{uuid4().hex}"
     with failing_as(ServiceError, f"Could not write {name!r} in {folder.label}"):
-        try:
-            folder.write(staged, content)
-            folder.move(staged, name)
-        finally:
-            folder.remove(staged)
+        folder.replace(name, content)
 
 
 def choose_format(name: str | None, suffix: str = "") -> str:

@@ -1,12 +1,9 @@
 """A graph from wherever users keep one: text, a result, a stored run, or another tool's file."""
 
-import codecs
 import csv
 import json
 import os
 import re
-
-import fsspec
 
 from causal_tasks.errors import InputError, unknown
 from causal_tasks.graph import Edge, Graph
@@ -20,7 +17,8 @@ from causal_tasks.results.graph_tables import read_edge_list, refuse_misspelt_he
 from causal_tasks.results.run import Run
 from causal_tasks.results.stored import GRAPH
 from causal_tasks.store import Location, RunFolder
-from causal_tasks.store.location import open_directory
+from causal_tasks.store.files import read_text
+from causal_tasks.store.location import failing_as, open_directory
 from causal_tasks.urls import without_secrets
 
 GraphSource = Graph | Discovery | Run | Location
@@ -66,7 +64,7 @@ def read_graph(source: GraphSource) -> Graph:
         graph = _from_other_tool(text)
         return Graph.parse(text) if graph is None else graph
     try:
-        return _decode(_content(location))
+        return _from_file(_text_at(location))
     except (InputError, csv.Error) as error:
         shown = without_secrets(location) if is_url else location
         raise InputError(f"Cannot read the graph {shown!r}. {error}") from None
@@ -78,31 +76,18 @@ def is_graph_text(source: str) -> bool:
     return bool(is_spelt) and not _URL.match(source)
 
 
-def _content(location: str) -> bytes:
+def _text_at(location: str) -> str:
     place = open_directory(location)
-    try:
-        if place.exists() and not place.is_file():
-            return RunFolder(location).read([GRAPH])[1][GRAPH]
-        system, path = fsspec.url_to_fs(location)
-        with system.open(path, "rb", compression="infer") as file:
-            content = bytes(file.read(MOST_BYTES + 1))
-    except InputError:
-        raise
-    except FileNotFoundError:
-        raise InputError("There is no such file, and it is not text like 'a -> b'.") from None
-    except Exception as error:  # each remote file system has errors of its own
-        raise InputError(f"{getattr(error, 'strerror', None) or type(error).__name__}.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"It is over the limit of {MOST_BYTES >> 20} MB.")
-    return content
+    with failing_as(InputError, "It cannot be reached"):
+        exists, is_file = place.exists(), place.is_file()
+    if not exists:
+        raise InputError("There is no such file, and it is not text like 'a -> b'.")
+    if is_file:
+        return read_text(location, MOST_BYTES)
+    return RunFolder(location).read([GRAPH])[1][GRAPH].decode()
 
 
-def _decode(content: bytes) -> Graph:
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as UTF-8, or 'CSV UTF-8'.") from None
+def _from_file(text: str) -> Graph:
     if text.lstrip().startswith("{"):
         return _from_json(text)
     if (graph := _from_other_tool(text)) is not None:

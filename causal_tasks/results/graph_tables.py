@@ -11,7 +11,7 @@ from causal_tasks.graph import Edge, Graph
 from causal_tasks.graph.formats.fields import ENDS, edge_of, is_kind
 from causal_tasks.graph.formats.limits import require_names
 from causal_tasks.graph.graph import canonical
-from causal_tasks.results.cells import as_cell, from_cell
+from causal_tasks.results.cells import as_cell, for_spreadsheet, from_cell
 
 _END_COLUMNS = (("source", "target"), ("from", "to"), ("cause", "effect"))
 _COLUMNS = (*Edge._fields, "graph_class")
@@ -22,13 +22,18 @@ _MOST_CELLS = 25_000_000
 _UNFIT = r"[\x00\ud800-\udfff]|^\s|\s\Z|^'(\s*[=+\-@]|[\t\r])"
 
 
+def edges_csv(graph: Graph) -> bytes:
+    """A run's edges.csv, which takes any name and leaves the rest to graph.json."""
+    return for_spreadsheet(_csv(chain([Edge._fields], _edge_rows(graph))).encode())
+
+
 def write_edge_list(graph: Graph) -> str:
     """Every field of every edge, and a row with no target for each isolated variable."""
     require_names(graph, "An edge list", unfit=_UNFIT)
     linked = {name for edge in graph for name in edge[:2]}
     blank = [""] * (len(Edge._fields) - 1)
     rows = chain(
-        ((as_cell(edge.source), as_cell(edge.target), *edge[2:]) for edge in graph),
+        _edge_rows(graph),
         ((as_cell(name), *blank) for name in graph.variables if name not in linked),
     )
     return _csv(chain([_COLUMNS], ((*row, graph.graph_class) for row in rows)))
@@ -67,6 +72,11 @@ def refuse_misspelt_header(text: str) -> None:
     """Name the typo, if the first line was meant to head an edge list."""
     for _, header in _headers(io.StringIO(text, newline="").readline()):
         _refuse_misspelt(header)
+
+
+def _edge_rows(graph: Graph) -> Iterator[tuple[object, ...]]:
+    shown = {name: as_cell(name) for name in graph.variables}
+    return ((shown[edge.source], shown[edge.target], *edge[2:]) for edge in graph)
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

@@ -1,6 +1,5 @@
 """A run as files in open formats, and back. docs/stored-runs.md describes each file."""
 
-import csv
 import io
 import json
 from dataclasses import asdict
@@ -11,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causal_tasks.errors import InputError
-from causal_tasks.graph import Edge, Graph
+from causal_tasks.graph import Graph
 from causal_tasks.notes import Note
 from causal_tasks.results.abstraction import Abstraction
 from causal_tasks.results.answer import Answer
-from causal_tasks.results.cells import as_cell
 from causal_tasks.results.changes import Changes
 from causal_tasks.results.discovery import Discovery, Resamples, SeparatingSets
+from causal_tasks.results.graph_tables import edges_csv
 from causal_tasks.results.run import ColumnProfile, Profile, Run
 from causal_tasks.store import Location, RunFolder, encode_json
 
@@ -142,16 +141,6 @@ def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _frozen(item: Any) -> Any:
     return tuple(map(_frozen, item)) if isinstance(item, list) else item
-
-
-def edges_csv(graph: Graph) -> bytes:
-    shown = {name: as_cell(name) for name in graph.variables}
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(Edge._fields)
-    writer.writerows((shown[edge.source], shown[edge.target], *edge[2:]) for edge in graph)
-    # Excel needs the byte-order mark to read other scripts; plain files go without.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def _encode_abstraction(abstraction: Abstraction) -> bytes:

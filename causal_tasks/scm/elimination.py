@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from causal_tasks.graph.elimination_order import elimination_steps
 from causal_tasks.kernels import Floats
 
 Factor = tuple[tuple[str, ...], Floats]
@@ -21,32 +22,17 @@ def marginal(
 ) -> tuple[Floats, float] | None:
     """The product of the factors with the axes `keep`, and the log of a scale taken out.
 
-    Each step removes the variable that makes the smallest table. None if even that is too large.
+    None if a step would need too large a table.
     """
     waiting = dict(enumerate(factors))
-    homes: dict[str, list[int]] = {name: [] for name in sizes}
-    near: dict[str, set[str]] = {name: set() for name in sizes}
-    for number, (names, _) in waiting.items():
-        for name in names:
-            homes[name].append(number)
-            near[name].update(names)
-    size = sizes.__getitem__
-    costs = {n: prod(map(size, near[n])) for n in sizes if homes[n] and n not in keep}
-    scale, number = 0.0, len(waiting)
-    while costs:
-        name = min(costs, key=costs.__getitem__)
-        rest = tuple(sorted(near[name] - {name}))
-        if costs.pop(name) > _MOST_CELLS or len(rest) > _MOST_AXES:
+    size, scale = sizes.__getitem__, 0.0
+    over = (name for name in sizes if name not in keep)
+    steps = elimination_steps([names for names, _ in factors], over, sizes)
+    for number, (joined, name, rest) in enumerate(steps, len(factors)):
+        if prod(map(size, rest), start=size(name)) > _MOST_CELLS or len(rest) > _MOST_AXES:
             return None
-        cells, taken = _contract([waiting.pop(at) for at in homes[name] if at in waiting], rest)
-        scale, number = scale + taken, number + 1
-        waiting[number] = rest, cells
-        for other in rest:
-            homes[other].append(number)
-            near[other].update(rest)
-            near[other].remove(name)
-            if other in costs:
-                costs[other] = prod(map(size, near[other]))
+        cells, taken = _contract(list(map(waiting.pop, joined)), rest)
+        waiting[number], scale = (rest, cells), scale + taken
     cells, taken = _contract([(keep, np.ones([*map(size, keep)])), *waiting.values()], keep)
     return cells, scale + taken
 

@@ -11,13 +11,11 @@ from causal_tasks.errors import InputError, listed, unknown
 from causal_tasks.graph import Graph
 from causal_tasks.kernels import Floats
 from causal_tasks.notes import Note
-from causal_tasks.results import Discovery
-from causal_tasks.results.graph_source import read_graph
+from causal_tasks.results.graph_source import GraphSource, read_graph
 from causal_tasks.scm.mechanisms import MOST_CELLS, Mechanism
 from causal_tasks.scm.model import SCM
 from causal_tasks.scm.regression import fit_additive, fit_logistic, fit_table
 from causal_tasks.scm.variable import Variable
-from causal_tasks.store import Location
 
 FORMS = ("auto", "linear", "nonlinear", "categorical")
 _MOST_LOGISTIC_STATES = 50
@@ -25,7 +23,7 @@ _MOST_LOGISTIC_STATES = 50
 
 def fit(
     data: Data,
-    graph: Graph | Discovery | Location,
+    graph: GraphSource,
     *,
     mechanisms: str | Mapping[str, str] = "auto",
     categorical: Sequence[str] = (),
@@ -48,7 +46,7 @@ def fit(
     InputError
         If an edge is not a plain arrow, or a variable has no column or too few rows.
     """
-    dag = _require_dag(graph.graph if isinstance(graph, Discovery) else read_graph(graph))
+    dag = _require_dag(read_graph(graph))
     forms = dict.fromkeys(dag.variables, mechanisms) if isinstance(mechanisms, str) else mechanisms
     for name, form in forms.items():
         dag.index(name)
@@ -108,10 +106,9 @@ def _columns(
         for name in absent:
             column_cells = frame[ColumnNames(list(frame.columns)).find(name)[0]]
             if column_cells.nunique() != 1:
-                reasons = " ".join(str(note) for note in dataset.notes if name in note.variables)
                 raise InputError(
-                    f"Cannot model {name!r}. {reasons} Remove it from the graph, or name it as "
-                    "continuous or categorical."
+                    f"Cannot model {name!r}. {dataset.why_unused(name)} Remove it from the graph, "
+                    "or name it as continuous or categorical."
                 )
             variables[name] = Variable(name, tuple(column_cells.dropna()[:1].tolist()))
             values[name] = np.zeros(table.rows)

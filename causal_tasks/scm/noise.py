@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import isfinite
+from numbers import Real
 
 import numpy as np
 
@@ -80,6 +81,11 @@ class Discrete:
     probabilities: tuple[float, ...]
 
     def __post_init__(self) -> None:
+        numbers = (*self.values, *self.probabilities)
+        if not all(isinstance(each, Real | np.bool_) and isfinite(each) for each in numbers):
+            raise InputError(
+                f"{self} needs finite numbers. For states with names, write {{state: probability}}."
+            )
         if len(self.values) != len(self.probabilities):
             raise InputError(f"{self} needs one probability for each value.")
         require_probabilities(np.array(self.probabilities, float), str(self))

@@ -6,19 +6,20 @@ from dataclasses import asdict
 from math import prod
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
 from causal_tasks.errors import InputError
 from causal_tasks.notes import Note
+from causal_tasks.results.stored import decode_notes
 from causal_tasks.scm.expression import Expression
 from causal_tasks.scm.formula import NOISE, Formula
 from causal_tasks.scm.mechanisms import Additive, Constant, Logistic, Mechanism, Shifted, Tabular
 from causal_tasks.scm.noise import Discrete, Empirical, Normal, Uniform, require_probabilities
 from causal_tasks.scm.terms import Basis
 from causal_tasks.scm.variable import Variable
-from causal_tasks.store.location import failing_as
+from causal_tasks.store.files import read_text
+from causal_tasks.store.location import failing_as, open_directory
 
 FORMAT = "causal-tasks model"
 VERSION = 1
@@ -35,21 +36,16 @@ def write(path: Path, mechanisms: list[Mechanism], notes: tuple[Note, ...]) -> N
     record = {"format": FORMAT, "version": VERSION, "variables": variables}
     text = json.dumps(record | {"notes": list(map(asdict, notes))}, default=lambda x: x.tolist())
     with failing_as(InputError, f"Cannot write {path}"):
-        draft = path.with_name(f".{uuid4().hex}.json")
-        try:
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        open_directory(path.parent).replace(path.name, text.encode())
 
 
-def read(path: Path) -> tuple[dict[str, Mechanism], list[Note]]:
-    with failing_as(InputError, f"Cannot read the model {path}"), path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise InputError(f"The model {path} is over the limit of {MOST_BYTES >> 20} MB.")
+def read(path: Path) -> tuple[dict[str, Mechanism], tuple[Note, ...]]:
     try:
-        record = json.loads(content)
+        text = read_text(str(path), MOST_BYTES)
+    except InputError as error:
+        raise InputError(f"Cannot read the model {path}: {error}") from None
+    try:
+        record = json.loads(text)
         if (record["format"], record["version"]) != (FORMAT, VERSION):
             raise InputError(
                 f"{path} has format version {record['version']!r}, and this release reads "
@@ -62,7 +58,7 @@ def read(path: Path) -> tuple[dict[str, Mechanism], list[Note]]:
             for entry in record["variables"]
         }
         mechanisms = {entry["name"]: _decode(entry, variables) for entry in record["variables"]}
-        notes = [Note(n["kind"], n["message"], tuple(n["variables"])) for n in record["notes"]]
+        notes = decode_notes(record["notes"])
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):

@@ -107,8 +107,7 @@ class Store:
         folder = f"{_BATCHES}/{_new_id()}"
         with failing_as(ServiceError, f"Could not store the index in {self}"):
             self._directory.make(folder)
-            self._directory.write(f"{folder}/.index", page.encode())
-            self._directory.move(f"{folder}/.index", f"{folder}/index.html")
+            self._directory.replace(f"{folder}/index.html", page.encode())
         return f"{folder}/index.html"
 
     def read_file(self, path: str) -> bytes | None:

@@ -45,10 +45,13 @@ def failing_as(kind: type[Exception], opening: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except Exception as error:  # each remote file system has errors of its own
-        # Their text may quote the URL, password and all.
-        reason = getattr(error, "strerror", None) or type(error).__name__
-        raise kind(f"{opening}: {reason}.") from error
+    except Exception as error:
+        raise kind(f"{opening}: {reason_of(error)}.") from error
+
+
+def reason_of(error: Exception) -> str:
+    """Each remote file system has errors of its own, whose text may quote a URL's password."""
+    return getattr(error, "strerror", None) or type(error).__name__
 
 
 class Directory:
@@ -79,6 +82,16 @@ class Directory:
 
     def write(self, name: str, content: bytes) -> None:
         self._system.pipe_file(self._full(name), content)
+
+    def replace(self, name: str, content: bytes) -> None:
+        """Write a file that appears whole or not at all."""
+        folder, slash, _ = name.rpartition("/")
+        draft = f"{folder}{slash}.causal-{uuid4().hex}"
+        try:
+            self.write(draft, content)
+            self.move(draft, name)
+        finally:
+            self.remove(draft)
 
     def make(self, folder: str = "") -> None:
         self._system.makedirs(self._full(folder), exist_ok=True)

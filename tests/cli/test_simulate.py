@@ -7,7 +7,7 @@ import pytest
 
 import causal_tasks as ct
 from causal_tasks.cli import main
-from causal_tasks.results.stored import edges_csv
+from causal_tasks.results.graph_tables import edges_csv
 from causal_tasks.scm.simulate import linear_data, random_dag
 from causal_tasks.store import RunFolder, encode_json
 

@@ -116,7 +116,9 @@ def test_every_spelling_gives_the_clean_table(write, spelling):
     [
         (("Größe", "Temp °C"), "cp1252"),
         (("año", "crème"), "cp1252"),
-        (("Москва", "цена"), "cp1251"),
+        (("São João", "ação"), "cp1252"),
+        (("£", "y"), "cp1252"),
+        (("€", "µg/m³ 😀"), "utf-8"),
         (("東京の人口", "価格"), "cp932"),
         (("Größe", "価格"), "utf-16"),
     ],
@@ -164,6 +166,12 @@ def test_what_the_first_lines_hide_is_still_read(write):
 def test_long_utf_16_may_start_in_any_script(write, encoding):
     table = load(write(("\ufeff東京の人口,b\n" + "1.5,2\n3.5,7\n" * 9000).encode(encoding))).table
     assert (table.names, table.rows) == (("東京の人口", "b"), 18_000)
+
+
+def test_remarks_of_another_width_are_counted_in_a_note(write):
+    dataset = load(write(f"{TEXT}# checked\n{BODY}Source: the shop\nAll rights reserved\n"))
+    assert dataset.table.rows == 120
+    assert "Skipped 3 row(s)" in str(dataset.notes[0])
 
 
 def test_a_state_may_be_typed_carelessly(write):

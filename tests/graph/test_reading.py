@@ -14,7 +14,7 @@ import causal_tasks as ct
 from causal_tasks import Edge, Graph
 from causal_tasks.graph import d_separated
 from causal_tasks.results.graph_export import encode_graph
-from causal_tasks.results.graph_source import _decode
+from causal_tasks.results.graph_source import _from_file
 
 YED = """<?xml version="1.0" encoding="UTF-8" standalone="no"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">
@@ -108,7 +108,7 @@ def test_files_are_read_with_their_kinds(tmp_path, text, expected, graph_class):
 
 @pytest.mark.parametrize("text", [YED, DAGITTY, DOT, TETRAD, "dag { a }"], ids=range(5))
 def test_text_needs_no_file(text):
-    assert ct.read_graph(text) == _decode(text.encode())
+    assert ct.read_graph(text) == _from_file(text)
 
 
 def test_tetrads_bootstrap_gives_the_confidence():
@@ -174,7 +174,7 @@ def test_a_mistake_is_named(tmp_path, text, words):
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("causal_tasks.results.graph_source.MOST_BYTES", 2**20)
     (tmp_path / "g.dot.gz").write_bytes(gzip.compress(b"digraph {" + b" " * 2**21 + b"}"))
-    with pytest.raises(ct.InputError, match="limit of 1 MB"):
+    with pytest.raises(ct.InputError, match="over 1 MB"):
         ct.read_graph(tmp_path / "g.dot.gz")
 
 

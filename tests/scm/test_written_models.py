@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 import causal_tasks as ct
-from causal_tasks.scm import Bernoulli, Equation, Normal, ProbabilityTable, Shift, Uniform
+from causal_tasks.scm import Bernoulli, Discrete, Equation, Normal, ProbabilityTable, Shift, Uniform
 
 EYE = {"T": Bernoulli(0.5), "B": Equation("T*noise + (1 - T)*(1 - noise)", Bernoulli(0.01))}
 HIDDEN = {"T": Bernoulli(0.5), "N": Bernoulli(0.01), "B": "T*N + (1 - T)*(1 - N)"}
@@ -112,6 +112,7 @@ def test_only_arithmetic_is_read(text):
         (lambda m: m.counterfactual({"T": 1, "N": 1, "B": 0}, {"T": 0}), "Row 1 .* B = 0"),
         (lambda m: ct.SCM({"a": "b", "b": "c", "c": "a"}), "cycle"),
         (lambda m: ct.SCM({"a": {"x": 0.5, "y": 0.6}}), "add up to 1"),
+        (lambda m: Discrete(("p", "q"), (0.5, 0.5)), "needs finite numbers"),
         (lambda m: ct.SCM(LINE).probability({"y": 1}), "Give a range"),
     ],
 )
