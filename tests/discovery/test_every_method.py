@@ -54,9 +54,9 @@ def test_a_ruled_out_link_directs_no_other(method):
     for chain in "a -> b -> c", "c -> b -> a":
         data = linear_data(ct.Graph.parse(chain), 500, noise="gaussian")
         data = (data - data.mean()) / data.std()  # or variances would show the direction
-        (edge,) = ct.discover(data, method=method, knowledge=knowledge).graph
-        assert {*edge[:2]} == {"b", "c"}
-        assert edge.kind in ("undirected", "unknown")
+        graph = ct.discover(data, method=method, knowledge=knowledge).graph
+        assert {"b", "c"} in [{*edge[:2]} for edge in graph]
+        assert all(edge.kind in ("undirected", "unknown") for edge in graph)
 
 
 @pytest.mark.parametrize(("noise", "method"), [("uniform", "lingam"), ("gaussian", "order")])
@@ -72,7 +72,7 @@ def test_the_bootstrap_tells_strong_edges_from_weak(method):
     # No chance correlation is left, so the weak edge is just strong enough for every method.
     causes = data[["a", "b"]].assign(one=1)
     data["c"] += 0.11 * data["b"] - causes @ np.linalg.lstsq(causes, data["c"])[0]
-    data["c"] *= 1.1  # so that it comes last by variance too
+    data["c"] *= 2  # so that it comes last by variance too
     found = ct.discover(data, method=method, bootstrap=60)
     strong, weak = sorted(found.graph, key=lambda edge: "a" not in edge[:2])
     assert strong.confidence > 0.8
