@@ -2,9 +2,12 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
@@ -24,22 +27,32 @@ CORES = sorted(os.sched_getaffinity(0))
 
 def main(parts: Mapping[str, Callable[[int], Iterable[Mapping[str, Any]]]]) -> None:
     """Run the parts named on the command line, or all. Each takes a seed and yields rows."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
-    parser.add_argument("--seed", type=int, default=1000, help="seeds below 100 were tuned on")
-    options = parser.parse_args()
-    for name in options.parts or parts:
+    names, seed = arguments(parts)
+    for name in names:
         use_cores(1)
         print(f"\n## {name}\n")
-        header = None
-        for row in parts[name](options.seed):
-            if list(row) != header:
-                header = list(row)
-                print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
-            cells = (
-                f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row.values()
-            )
-            print("| " + " | ".join(cells) + " |", flush=True)
+        print_table(parts[name](seed))
+
+
+def arguments(known: Collection[str]) -> tuple[list[str], int]:
+    """The parts named on the command line, or else all, and the seed."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", help=", ".join(known))
+    parser.add_argument("--seed", type=int, default=1000, help="seeds below 100 were tuned on")
+    options = parser.parse_args()
+    if unknown := [name for name in options.parts if name not in known]:
+        parser.error(f"no part {unknown[0]}; choose from {', '.join(known)}")
+    return options.parts or list(known), options.seed
+
+
+def print_table(rows: Iterable[Mapping[str, Any]]) -> None:
+    header = None
+    for row in rows:
+        if list(row) != header:
+            header = list(row)
+            print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row.values())
+        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def use_cores(count: int) -> None:
@@ -69,6 +82,16 @@ def run_measured(command: list[str]) -> tuple[float, float]:
     )
     seconds, kibibytes = subprocess.check_output([sys.executable, "-c", script, *command]).split()
     return float(seconds), int(kibibytes) * 1024 / 1e9
+
+
+def in_fresh_process(call: Callable[..., T], *args: Any) -> T:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(call, *args).result()
+
+
+def bytes_held(field: str) -> int:
+    """VmRSS is the memory held now, and VmHWM its peak."""
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def standardised(data: pd.DataFrame) -> pd.DataFrame:

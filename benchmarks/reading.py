@@ -6,10 +6,7 @@ The targets are 1.5 times Arrow's time, three times the table's size in memory, 
 cost for ten times the rows. Both readers have every core, and a fresh process for each file.
 """
 
-import re
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -18,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.csv
 
-from benchmarks.harness import CORES, main, use_cores
+from benchmarks.harness import CORES, bytes_held, in_fresh_process, main, use_cores
 from causal_tasks.data import check, load
 from causal_tasks.scm.simulate import discrete_data, linear_data, random_dag
 
@@ -62,21 +59,11 @@ def arrow(path):
     return pyarrow.csv.read_csv(path).nbytes
 
 
-def bytes_held(field):
-    """VmRSS is the memory held now, and VmHWM its peak."""
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-
 def measure(read, warm_up, path):
     read(warm_up)
     before, start = bytes_held("VmRSS"), perf_counter()
     size = read(path)
     return perf_counter() - start, bytes_held("VmHWM") - before, size
-
-
-def in_fresh_process(*arguments):
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(measure, *arguments).result()
 
 
 def compare(draw, seed):
@@ -89,7 +76,7 @@ def compare(draw, seed):
             write(path, frame, size)
             # Arrow runs before and after, since the first to touch fresh memory can pay for it.
             first, (seconds, peak, table), last = (
-                in_fresh_process(read, small, path) for read in (arrow, ours, arrow)
+                in_fresh_process(measure, read, small, path) for read in (arrow, ours, arrow)
             )
             theirs = min(first[0], last[0])
             tenth = tenth or seconds
