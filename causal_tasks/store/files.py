@@ -1,9 +1,13 @@
 """The text of a small file at a path or URL, such as a config, a graph or a model."""
 
 import json
+import os
+from pathlib import Path
+from typing import Any
 
 import fsspec
-from fsspec.implementations.local import LocalFileSystem
+from fsspec.compression import compr
+from fsspec.utils import infer_compression
 
 from causal_tasks.errors import InputError
 from causal_tasks.store.location import reason_of
@@ -18,9 +22,8 @@ def read_text(location: str, most_bytes: int, remedy_for_size: str = "") -> str:
         With the problem alone. The caller says which file it was, and what for.
     """
     try:
-        is_url = "://" in location
-        system, path = fsspec.url_to_fs(location) if is_url else (LocalFileSystem(), location)
-        with system.open(path, "rb", compression="infer") as file:
+        unpack = compr[infer_compression(location)]
+        with _opened(location) as stored, unpack(stored, mode="rb") as file:
             content = bytes(file.read(most_bytes + 1))
     except Exception as error:
         raise InputError(f"{reason_of(error)}.") from None
@@ -30,3 +33,10 @@ def read_text(location: str, most_bytes: int, remedy_for_size: str = "") -> str:
         return content.decode(json.detect_encoding(content))
     except UnicodeError:
         raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _opened(location: str) -> Any:
+    if "://" not in location:  # fsspec cannot open a pipe
+        return Path(os.path.expanduser(location)).open("rb")  # noqa: PTH111, as pathlib would raise
+    system, path = fsspec.url_to_fs(location)
+    return system.open(path, "rb")

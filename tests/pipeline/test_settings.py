@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,6 +76,14 @@ def test_a_bad_knowledge_file_is_refused_before_the_data_are_read(tmp_path, cont
         (tmp_path / "k.json").write_bytes(bytes(content))
     with pytest.raises(ct.InputError, match=message):
         ct.discover("never-read.csv", knowledge=tmp_path / "k.json")
+
+
+def test_knowledge_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b'{"required": [["a", "b"]]}')
+    os.close(writing)
+    assert read_knowledge(f"/dev/fd/{reading}") == Knowledge(required=[("a", "b")])
+    os.close(reading)
 
 
 def test_the_docstring_covers_every_setting():
