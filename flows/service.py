@@ -17,7 +17,7 @@ from causal_tasks.errors import InputError, ServiceError
 from causal_tasks.pipeline.config import Config, read_config
 from causal_tasks.report.password import find_credentials, make_private
 from causal_tasks.report.server import listen, serving
-from causal_tasks.store import Store
+from causal_tasks.store import DEFAULT_STORE, Store
 from causal_tasks.urls import without_secrets
 
 from .children import Child, child
@@ -49,7 +49,7 @@ def serve(options: Options, say: Callable[[str], None]) -> None:
     config = read_config(options.config) if options.config else None
     if config:
         _check_names(config)
-    location = config.store if config else os.environ.get("CAUSAL_STORE") or "runs"
+    location = config.store if config else os.environ.get("CAUSAL_STORE") or DEFAULT_STORE
     Store(location).check_writable()
     with ExitStack() as stack:
         service = _Service(options, location, stack)
@@ -72,6 +72,7 @@ class _Service:
         self._options = options
         self._store = store
         self._stack = stack
+        self._key = options.home / "dask.pem"
         self._given_api = os.environ.get("PREFECT_API_URL")
         if not self._given_api:
             listen(_LOOPBACK, options.port, "--port").close()
@@ -128,7 +129,7 @@ class _Service:
             "Dask cluster",
             "cluster_process",
             self._options.workers or 0,
-            self._options.home,
+            self._key,
             environment=environment,
             log=self._options.home / "cluster.log",
             grace_seconds=_CLUSTER_STOP_SECONDS,
@@ -142,6 +143,8 @@ class _Service:
             "CAUSAL_REPORTS_URL": self.addresses["Reports"],
             "PYTHONSAFEPATH": "1",
         }
+        if not self._options.scheduler:
+            for_flows["CAUSAL_SCHEDULER_KEY"] = str(self._key)
         runner = child(
             "flow runner",
             "runner_process",

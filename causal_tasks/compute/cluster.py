@@ -15,6 +15,7 @@ from distributed import Client, Future, KilledWorker, as_completed, get_worker
 from distributed.comm.core import CommClosedError
 
 from causal_tasks.compute import deadline
+from causal_tasks.compute.key import security_for
 from causal_tasks.compute.progress import Progress
 from causal_tasks.compute.runner import Batch, Late, Parcel, Result, Runner, Shared, run_batch
 from causal_tasks.errors import InputError, ServiceError
@@ -38,9 +39,17 @@ class ClusterRunner(Runner):
         self._address = address
         # By id; the object is kept beside its future so that the id stays its own.
         self._sent: dict[int, tuple[object, Future[Any]]] = {}
+        security = security_for(address)
         try:
-            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self.client = Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
+            )
         except (ValueError, TypeError) as error:
+            if address.startswith("tls://") and "ssl_context" in str(error):
+                raise InputError(
+                    f"The scheduler {address} needs a key. Set CAUSAL_SCHEDULER_KEY to the "
+                    "dask.pem of `causal serve`, or give Dask's configuration a certificate."
+                ) from None
             raise InputError(
                 f"Cannot use {address!r} as a scheduler ({error}). Write it like tcp://host:8786."
             ) from None
