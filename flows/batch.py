@@ -1,6 +1,6 @@
 """The `batch` flow."""
 
-from prefect import flow, get_run_logger
+from prefect import get_run_logger
 
 from causal_tasks.pipeline.batch import Batch, chosen
 from causal_tasks.pipeline.config import read_config
@@ -9,12 +9,13 @@ from causal_tasks.results.batch import BatchFailed, BatchResult, Outcome
 from causal_tasks.store import Store
 
 from .artifacts import publish_batch
+from .definition import our_flow
 from .events import announce
 from .progress import FlowProgress
 from .tasks import as_task, with_default_scheduler
 
 
-@flow(name="batch", persist_result=False)
+@our_flow("batch")
 def batch(config: str, only: list[str] | None = None) -> BatchResult:
     """Analyse the data sets of a config, and write an index of their reports.
 

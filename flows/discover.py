@@ -1,6 +1,6 @@
 """The `discover` flow."""
 
-from prefect import flow, get_run_logger
+from prefect import get_run_logger
 
 from causal_tasks.data import name_source
 from causal_tasks.pipeline.history import History
@@ -11,12 +11,13 @@ from causal_tasks.results.stored import REPORT
 from causal_tasks.store import RunFolder, Store
 
 from .artifacts import link_to, publish
+from .definition import our_flow
 from .events import announce
 from .progress import FlowProgress
 from .tasks import as_task, with_default_scheduler
 
 
-@flow(name="discover", persist_result=False)
+@our_flow("discover")
 def discover(
     path: str,
     settings: Settings | None = None,

@@ -4,6 +4,7 @@ from prefect.events import emit_event
 
 from causal_tasks.report.changes import changes_headline
 from causal_tasks.results.changes import Changes
+from causal_tasks.results.stored import REPORT
 from causal_tasks.store import folder_name
 
 from .artifacts import link_to
@@ -31,6 +32,6 @@ def announce(dataset: str, path: str, changes: Changes | None) -> None:
             "remarks": list(changes.remarks),
             "run": path,
             "since": changes.since,
-            "report": link_to(f"{path}/report.html"),
+            "report": link_to(f"{path}/{REPORT}"),
         },
     )

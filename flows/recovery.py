@@ -19,26 +19,31 @@ from prefect.settings import get_current_settings
 from prefect.states import Crashed
 
 from .batch import batch
+from .definition import RUN_ENDED
 from .discover import discover
+from .represent import represent
 
 _AUTOMATION = "causal: crash silent runs"
 _MISSED_HEARTBEATS = 4
 
 
 async def crash_silent_runs(client: PrefectClient) -> None:
-    """Have the server end any run of our flows whose heartbeats stop, wherever it was started."""
+    """Have the server end any run of our flows whose heartbeats stop, wherever it was started.
+
+    If the automation exists, only its trigger is renewed, so an operator's other choices stay.
+    """
     seconds = get_current_settings().flows.heartbeat_frequency
-    if not seconds or await client.read_automations_by_name(_AUTOMATION):
+    if not seconds:
         return
     our_flows = {
         "prefect.resource.role": "flow",
-        "prefect.resource.name": [discover.name, batch.name],
+        "prefect.resource.name": [discover.name, batch.name, represent.name],
     }
     silence = EventTrigger(
         match=ResourceSpecification({"prefect.resource.id": "prefect.flow-run.*"}),
         match_related=ResourceSpecification.model_validate(our_flows),
         after={"prefect.flow-run.heartbeat"},
-        expect={"prefect.flow-run.*"},
+        expect={"prefect.flow-run.*", RUN_ENDED},
         for_each={"prefect.resource.id"},
         posture=Posture.Proactive,
         within=timedelta(seconds=_MISSED_HEARTBEATS * seconds),
@@ -46,9 +51,13 @@ async def crash_silent_runs(client: PrefectClient) -> None:
     crash = ChangeFlowRunState(
         name=None, state=StateType.CRASHED, message="Its heartbeats stopped.", force=False
     )
-    await client.create_automation(
-        AutomationCore(name=_AUTOMATION, trigger=silence, actions=[crash])
-    )
+    if found := await client.read_automations_by_name(_AUTOMATION):
+        kept = found[0].model_dump(include=set(AutomationCore.model_fields) - {"owner_resource"})
+        renewed = AutomationCore.model_validate(kept | {"trigger": silence})
+        await client.update_automation(found[0].id, renewed)
+    else:
+        automation = AutomationCore(name=_AUTOMATION, trigger=silence, actions=[crash])
+        await client.create_automation(automation)
 
 
 async def crash_abandoned_runs(client: PrefectClient, deployments: Collection[UUID]) -> None:

@@ -1,6 +1,6 @@
 """The `represent` flow."""
 
-from prefect import flow, get_run_logger
+from prefect import get_run_logger
 
 from causal_tasks.data import name_source
 from causal_tasks.pipeline.factor_settings import FactorSettings
@@ -10,11 +10,12 @@ from causal_tasks.results.stored import REPORT
 from causal_tasks.store import RunFolder, Store
 
 from .artifacts import link_to, publish_factors
+from .definition import our_flow
 from .progress import FlowProgress
 from .tasks import as_task, with_default_scheduler
 
 
-@flow(name="represent", persist_result=False)
+@our_flow("represent")
 def represent(
     observations: str,
     targets: str,

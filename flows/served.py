@@ -1,18 +1,17 @@
 """The flows as the service deploys them. Their parameters are the forms in Prefect's UI."""
 
-from prefect import flow
-
 from causal_tasks.errors import unknown
 from causal_tasks.pipeline.config import read_config
 from causal_tasks.pipeline.factor_settings import FactorSettings
 from causal_tasks.pipeline.settings import Settings
 
 from .batch import batch
+from .definition import our_flow
 from .discover import discover
 from .represent import represent
 
 
-@flow(name=discover.name, persist_result=False)
+@our_flow(discover.name)
 def on_demand(path: str, settings: Settings = Settings()) -> None:  # noqa: B008 - it is frozen
     """Find the causal graph of any table that the service can read.
 
@@ -23,7 +22,7 @@ def on_demand(path: str, settings: Settings = Settings()) -> None:  # noqa: B008
     discover.fn(path, settings)
 
 
-@flow(name=represent.name, persist_result=False)
+@our_flow(represent.name)
 def factors_on_demand(
     observations: str,
     targets: str,
@@ -40,7 +39,7 @@ def factors_on_demand(
 
 
 # The config is read at each run, so Prefect stores none of its URLs, which may hold secrets.
-@flow(name=discover.name, persist_result=False)
+@our_flow(discover.name)
 def configured(config: str, dataset: str) -> None:
     """Find the causal graph of one of the config's data sets.
 

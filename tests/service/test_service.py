@@ -4,8 +4,9 @@ import re
 import signal
 import socket
 import sqlite3
+import ssl
 import subprocess
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,8 @@ from distributed import Client
 from playwright.sync_api import expect
 
 import causal_tasks as ct
+from causal_tasks.compute import connect
+from causal_tasks.compute.key import security_for, security_of, write_key
 from causal_tasks.pipeline.example import greenhouse_data
 from causal_tasks.store import Store
 from tests.representation.sequences import draw, worst_match
@@ -73,7 +76,8 @@ class Service:
         eventually(lambda: not any(map(is_alive, family)), seconds=10)
 
     def busy_tasks(self):
-        with Client(self.printed["Dask"], set_as_default=False) as client:
+        security = security_of(self.folder / ".causal" / "dask.pem")
+        with Client(self.printed["Dask"], set_as_default=False, security=security) as client:
             running = client.run(lambda dask_worker: len(dask_worker.active_keys))
             return sum(running.values()) + sum(map(len, client.processing().values()))
 
@@ -104,6 +108,34 @@ def test_it_listens_on_loopback_behind_a_password(service):
         assert httpx.get(url, trust_env=False).status_code == 401
         assert httpx.get(url, auth=service.api.auth, trust_env=False).status_code == 200
     assert not service.api("GET", "/admin/settings")["server"]["analytics_enabled"]
+
+
+def test_the_cluster_admits_only_its_key_and_shows_no_page(service, tmp_path, monkeypatch):
+    key, address = service.folder / ".causal" / "dask.pem", service.printed["Dask"]
+    assert key.stat().st_mode & 0o077 == 0
+    write_key(tmp_path / "other.pem")
+    stranger = ssl.create_default_context(cafile=key)  # it trusts the cluster, but lacks the key
+    stranger.check_hostname = False
+    stranger.load_cert_chain(tmp_path / "other.pem")
+    with Client(address, set_as_default=False, security=security_of(key)) as client:
+        scheduler = client.scheduler_info()
+    (worker,) = scheduler["workers"].values()
+    for part in (address, *scheduler["workers"], worker["nanny"]):
+        place = ("127.0.0.1", httpx.URL(part).port)
+        with stranger.wrap_socket(socket.create_connection(place, 30)) as link, suppress(OSError):
+            assert link.recv(1) == b""  # Dask would begin its handshake
+    for part in (scheduler, worker):
+        pages = f"http://127.0.0.1:{part['services']['dashboard']}"
+        for page in ("status", "info/main/logs.html", "json/identity.json", "metrics"):
+            assert httpx.get(f"{pages}/{page}", trust_env=False).status_code == 404
+
+    with pytest.raises(ct.InputError, match="CAUSAL_SCHEDULER_KEY"), connect(address):
+        pass
+    monkeypatch.setenv("CAUSAL_SCHEDULER_KEY", str(key))
+    with connect(address) as runner:
+        assert runner.client.submit(abs, -1).result() == 1
+    monkeypatch.setenv("CAUSAL_SCHEDULER", "tls://127.0.0.1:1")
+    assert security_for(address) is None  # any other cluster keeps Dask's own configuration
 
 
 def test_a_taken_port_or_home_gets_one_plain_message(service):
@@ -190,6 +222,27 @@ def test_a_schedule_fires_in_its_time_zone(service):
     service.api("POST", f"/flow_runs/{first['id']}/set_state", {"state": now, "force": True})
     assert service.api.ending(first["id"])["type"] == "COMPLETED"
     assert len(Store(service.folder / "runs").runs("plant")) == 1
+
+
+def test_a_failed_run_logs_one_plain_error_and_tells_the_heartbeats_watcher(service):
+    run = service.api.start("on-demand", path="absent.csv")
+    assert service.api.ending(run)["type"] == "FAILED"
+    (automation,) = service.api("POST", "/automations/filter", {})
+    query = {"event": {"prefix": ["causal."]}, "resource": {"id": [f"prefect.flow-run.{run}"]}}
+    (end,) = eventually(lambda: service.api("POST", "/events/filter", {"filter": query})["events"])
+    assert end["event"] in automation["trigger"]["expect"]
+    (flow,) = (each for each in end["related"] if each["prefect.resource.role"] == "flow")
+    name = "prefect.resource.name"
+    assert flow[name] in automation["trigger"]["match_related"][name]
+    assert end["follows"] is None  # so it waits for no other event
+
+    def logs():
+        query = {"logs": {"flow_run_id": {"any_": [run]}}}
+        return "\n".join(log["message"] for log in service.api("POST", "/logs/filter", query))
+
+    eventually(lambda: "Flow run encountered" in logs())
+    assert "\nCannot read 'absent.csv'" in logs()
+    assert "Traceback" not in logs()
 
 
 def test_cancelling_stops_the_dask_work(service):
