@@ -1,6 +1,5 @@
 """`causal counterfactual`: what one case, or every row of a table, would have been."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 import pandas as pd
 
 from causal_tasks.cli.model_options import assignments, model_from, model_options
+from causal_tasks.cli.output import print_json, print_lines
 from causal_tasks.cli.simulated_files import write_tables
 from causal_tasks.errors import InputError, listed
 from causal_tasks.scm import Distribution
@@ -44,7 +44,7 @@ def command(
     changes = assignments(model, do)
     if given:
         answers = model.counterfactual_query(assignments(model, given), changes, seed=seed)
-        click.echo(_case(answers, as_json=as_json))
+        _print_case(answers, as_json=as_json)
         return
     table = model.counterfactual(rows or options["source"], changes, seed=seed)
     written = []
@@ -53,25 +53,27 @@ def command(
         written = write_tables(
             [path.name], lambda: {path.name: table}, str(path.parent), overwrite=overwrite
         )
-    click.echo(_table(table, written, as_json=as_json))
+    _print_table(table, written, as_json=as_json)
 
 
-def _case(answers: dict[str, Distribution], *, as_json: bool) -> str:
+def _print_case(answers: dict[str, Distribution], *, as_json: bool) -> None:
     assumptions = next(iter(answers.values())).caveats
     if as_json:
         variables = {name: asdict(answer) for name, answer in answers.items()}
-        return json.dumps({"variables": variables, "assumptions": assumptions}, indent=2)
-    lines = [str(answer) for answer in answers.values()]
+        print_json({"variables": variables, "assumptions": assumptions})
+        return
+    lines = [line for answer in answers.values() for line in str(answer).splitlines()]
     if any(answer.error > 1e-12 for answer in answers.values()):
         lines.append("By simulation, since the case leaves some noise open.")
-    return "\n".join([*lines, *(f"Assumed: {text}" for text in assumptions)])
+    print_lines([*lines, *(f"Assumed: {text}" for text in assumptions)])
 
 
-def _table(table: pd.DataFrame, written: list[str], *, as_json: bool) -> str:
+def _print_table(table: pd.DataFrame, written: list[str], *, as_json: bool) -> None:
     if as_json:
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
-        return json.dumps({"rows": rows, **table.attrs}, default=str)
-    lines = written or [table.to_string(max_rows=_SHOWN_ROWS)]
+        print_json({"rows": rows, **table.attrs}, indent=None)
+        return
+    lines = written or table.to_string(max_rows=_SHOWN_ROWS).splitlines()
     if drawn := table.attrs["drawn"]:
         lines.append(f"{listed(drawn)}: one random draw per row. For probabilities, use --given.")
-    return "\n".join([*lines, *(f"Assumed: {text}" for text in table.attrs["assumptions"])])
+    print_lines([*lines, *(f"Assumed: {text}" for text in table.attrs["assumptions"])])

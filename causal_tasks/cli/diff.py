@@ -1,11 +1,9 @@
 """`causal diff`: what changed between two graphs."""
 
-import json
-
 import click
 
-from causal_tasks.cli.runs import history_of, json_option, open_store, store_option
-from causal_tasks.cli.summary import print_lines, print_table
+from causal_tasks.cli.output import json_option, print_json, print_lines, print_table
+from causal_tasks.cli.runs import history_of, open_store, store_option
 from causal_tasks.errors import InputError
 from causal_tasks.graph import Graph
 from causal_tasks.report.changes import COLUMNS, change_cells, changes_headline
@@ -38,7 +36,7 @@ def command(before: str, after: str | None, store: str | None, as_json: bool) ->
         since = without_secrets(before) if "://" in before else before
         changes = compare_runs(_side(before, opened), _side(after, opened), since=since)
     if as_json:
-        click.echo(json.dumps(changes.to_dict(), indent=1))
+        print_json(changes.to_dict())
         return
     print_lines([changes_headline(changes), *changes.remarks])
     if changes.edges:

@@ -23,13 +23,15 @@ def command(file: str, out: str, flow: bool, **options: Any) -> None:
     settings = settings_from(Settings, options)
 
     # Help and mistakes in the options need not wait for pandas and numba.
+    from causal_tasks.cli.compiling import telling_of_compiling
     from causal_tasks.cli.summary import print_summary
     from causal_tasks.pipeline.run import Pipeline
 
-    if flow:
-        run = import_module("causal_tasks.flows.launch").run_discover(file, settings, out)
-    else:
-        run = Pipeline(settings, interruptibly).store(file, out)
+    with telling_of_compiling():
+        if flow:
+            run = import_module("causal_tasks.flows.launch").run_discover(file, settings, out)
+        else:
+            run = Pipeline(settings, interruptibly).store(file, out)
     print_summary(run, out)
 
 

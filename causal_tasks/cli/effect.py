@@ -1,13 +1,10 @@
 """`causal effect`: the average effect of a treatment on an outcome."""
 
-import json
 from typing import Any
 
 import click
 
-from causal_tasks.cli.runs import json_option
-from causal_tasks.cli.summary import print_lines
-from causal_tasks.inference.effect import effect
+from causal_tasks.cli.output import json_option, print_json, print_lines
 
 
 @click.command("effect")
@@ -29,8 +26,10 @@ def command(data: str, graph: str, as_json: bool, **question: Any) -> None:
     DATA is a table's file or URL. GRAPH is a run folder, a graph file, or text such as
     "z -> x -> y; z -> y".
     """
+    from causal_tasks.inference.effect import effect  # slow to import
+
     answer = effect(data, graph, **question)
     if as_json:
-        click.echo(json.dumps(answer.to_dict(), indent=1))
+        print_json(answer.to_dict())
     else:
         print_lines(str(answer).splitlines())

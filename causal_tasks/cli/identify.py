@@ -1,11 +1,8 @@
 """`causal identify`: the formula for an effect, or the reason that there is none."""
 
-import json
-
 import click
 
-from causal_tasks.cli.runs import json_option
-from causal_tasks.cli.summary import print_lines
+from causal_tasks.cli.output import json_option, print_json, print_lines
 from causal_tasks.graph import Graph
 from causal_tasks.inference.identification import identify
 from causal_tasks.results.graph_source import read_graph
@@ -31,7 +28,7 @@ def command(
     x, y, w = (_variables(read, names) for names in (treatment, outcome, given))
     answer = identify(read, treatment=x, outcome=y, given=w)
     if as_json:
-        click.echo(json.dumps(answer.to_dict(), indent=1))
+        print_json(answer.to_dict())
     elif latex and answer.latex:
         print_lines([answer.latex])
     else:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from causal_tasks.cli.output import json_option, print_lines
 from causal_tasks.data import ColumnNames
 from causal_tasks.errors import InputError, unknown
 from causal_tasks.scm import SCM, fit
@@ -23,7 +24,7 @@ _OPTIONS = (
     click.option("--categorical", multiple=True, help="Columns to read as categories."),
     click.option("--continuous", multiple=True, help="Columns to read as amounts."),
     click.option("--seed", type=click.IntRange(0), default=0, help="For simulated answers."),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    json_option,
 )
 
 
@@ -37,7 +38,7 @@ def model_from(source: str, graph: str | None, **fitting: Any) -> SCM:
     """Fit or load the model, and print its notes on standard error."""
     model = SCM.load(source) if graph is None else fit(source, graph, **fitting)
     for note in model.notes:
-        click.echo(f"Note: {note}", err=True)
+        print_lines([f"Note: {note}"], err=True)
     return model
 
 

@@ -15,15 +15,16 @@ from causal_tasks.cli.serve import HOME, PORTS
     "--home", default=HOME, show_default=True, metavar="DIR", help="Where the password is kept."
 )
 def command(store: str | None, host: str, port: int, home: str) -> None:
-    """Serve the finished runs of STORE, a folder or URL; by default CAUSAL_STORE, or else runs.
+    """Serve the finished runs of STORE, a folder, a URL or a config that names one.
 
+    STORE is by default CAUSAL_STORE, or else runs.
     The password is PREFECT_SERVER_API_AUTH_STRING, or else one is made and kept.
     """
+    from causal_tasks.cli.runs import open_store
     from causal_tasks.report.password import find_credentials
     from causal_tasks.report.server import listen, serving
-    from causal_tasks.store import Store
 
-    opened = Store(store)
+    opened = open_store(store)
     with listen(host, port, "--port") as listener:
         credentials, where = find_credentials(Path(home).expanduser().absolute())
         with serving(opened, credentials, listener) as thread:

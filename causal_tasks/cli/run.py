@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+from causal_tasks.cli.output import print_lines
 from causal_tasks.errors import ServiceError
 
 
@@ -16,7 +17,6 @@ def command(config: str, only: tuple[str, ...]) -> None:
     One whose data and settings are unchanged keeps its last run. If any fails, the others are
     still finished, and the exit status is 1.
     """
-    from causal_tasks.cli.summary import print_lines
     from causal_tasks.pipeline.batch import chosen
     from causal_tasks.pipeline.config import read_config
     from causal_tasks.report.index import batch_headline, news_of

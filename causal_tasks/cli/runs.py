@@ -1,15 +1,14 @@
 """`causal runs`: the data sets of a store, or the history of one."""
 
-import json
 from typing import Any
 
 import click
 
-from causal_tasks.cli.summary import print_lines, print_table
+from causal_tasks.cli.output import json_option, print_json, print_lines, print_table
 from causal_tasks.errors import InputError, unknown
-from causal_tasks.report.changes import changes_headline
+from causal_tasks.report.listing import News, read_news
 from causal_tasks.results.graph_source import read_graph
-from causal_tasks.results.stored import REPORT, load
+from causal_tasks.results.stored import REPORT
 from causal_tasks.store import Store, StoredRun
 
 store_option = click.option(
@@ -17,7 +16,6 @@ store_option = click.option(
     metavar="DIR",
     help="The store's folder or URL, or a config that names it.  [default: CAUSAL_STORE, or runs]",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 
 @click.command("runs")
@@ -30,7 +28,7 @@ def command(dataset: str | None, store: str | None, as_json: bool) -> None:
     runs = opened.latest_runs() if dataset is None else history_of(opened, dataset)
     rows = [_facts(opened, run) for run in runs]
     if as_json:
-        click.echo(json.dumps(rows, indent=1))
+        print_json(rows)
     elif rows:
         keys = ("dataset", "id", "method", "rows", "edges", "summary")
         header = ("Data set", "Run", "Method", "Rows", "Edges", "Since the run before")
@@ -59,14 +57,7 @@ def _facts(store: Store, stored: StoredRun) -> dict[str, Any]:
     facts |= {key: record[key] for key in ("created", "method", "rows")}
     facts["report"] = f"{store}/{stored.path}/{REPORT}"
     try:
-        if record.get("kind") == "representation":
-            edges = read_graph(stored.location).edge_count
-            return facts | {"edges": edges, "real_changes": None, "summary": "Hidden factors."}
-        run = load(stored.location)
+        edges = read_graph(stored.location).edge_count
     except InputError as error:
-        return facts | {"edges": None, "real_changes": None, "summary": str(error)}
-    return facts | {
-        "edges": run.found.graph.edge_count,
-        "real_changes": run.changes and len(run.changes.real),
-        "summary": changes_headline(run.changes) if run.changes else "First run.",
-    }
+        return facts | {"edges": None} | News(str(error))._asdict()
+    return facts | {"edges": edges} | read_news(stored)._asdict()

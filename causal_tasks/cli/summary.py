@@ -1,14 +1,16 @@
 """What the command prints about a finished run."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import click
-
+from causal_tasks.cli.output import aligned, print_lines
 from causal_tasks.errors import listed
 from causal_tasks.graph import Graph
+from causal_tasks.graph.drawing import LOOKS
+from causal_tasks.graph.graph import ARROWS
 from causal_tasks.notes import Note
+from causal_tasks.report.summary import shaky_doubt
 from causal_tasks.results import Run
 from causal_tasks.results.abstraction import Abstraction
 from causal_tasks.results.stored import REPORT
@@ -29,15 +31,14 @@ _ORIGINS = {
 def print_summary(run: Run, out: str) -> None:
     """What was cut short, the graph's size, a few edges, clusters, notes and the report's path."""
     found, graph = run.found, run.found.graph
-    kinds = Counter(edge.kind for edge in graph)
-    edges = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common()) or "none"
     unfinished = [note for note in found.notes if note.kind == "unfinished"]
     others = [note for note in found.notes if note.kind != "unfinished"]
+    others += [Note("assumption", text) for text in shaky_doubt(graph)]
     lines = [
         *map(str, unfinished),
         f"{run.name}: {len(graph.variables):,} variables, {found.rows:,} rows, "
         f"method {found.method}",
-        f"Edges: {edges}",
+        f"Edges: {_count_edges(graph)}",
         *_few_edges(graph),
     ]
     if found.abstraction is not None:
@@ -59,15 +60,6 @@ def _ending(notes: Sequence[Note], out: str) -> Iterator[str]:
     yield f"Report: {RunFolder(out)}/{REPORT}"
 
 
-def print_lines(lines: Iterable[str]) -> None:
-    click.echo("\n".join(map(_printable, lines)))
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    print_lines("  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows)
-
-
 def _clusters(abstraction: Abstraction) -> list[str]:
     clusters, graph = abstraction.clusters, abstraction.graph
     largest = sorted(clusters, key=lambda name: -len(clusters[name]))[:_MOST_CLUSTERS]
@@ -79,10 +71,21 @@ def _clusters(abstraction: Abstraction) -> list[str]:
     return lines + _few_edges(graph)
 
 
+def _count_edges(graph: Graph) -> str:
+    """Each kind of edge, with the meaning of any sign that is not an arrow."""
+    counts = []
+    for kind, count in Counter(edge.kind for edge in graph).most_common():
+        meaning = "" if kind == "directed" else f" ({ARROWS[kind]} {LOOKS[kind].meaning})"
+        counts.append(f"{count:,} {kind}{meaning}")
+    return ", ".join(counts) or "none"
+
+
 def _few_edges(graph: Graph) -> list[str]:
-    return [f"  {edge}" for edge in graph] if graph.edge_count <= _MOST_EDGES else []
-
-
-def _printable(line: str) -> str:
-    """A control character in a column's name must not reach the terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in line)
+    """With a bootstrap, the most confident come first."""
+    if graph.edge_count > _MOST_EDGES:
+        return ["  Too many to list here; the report has them all."]
+    rows = [
+        (f"  {edge}", "" if edge.confidence is None else f"{edge.confidence:4.0%} of resamples")
+        for edge in sorted(graph, key=lambda edge: -(edge.confidence or 0))
+    ]
+    return aligned(rows)

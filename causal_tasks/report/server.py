@@ -6,12 +6,10 @@ import secrets
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import PurePosixPath
 from threading import Thread
 
 import uvicorn
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -21,6 +19,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from causal_tasks.errors import InputError, ServiceError
+from causal_tasks.report.listing import render_listing
 from causal_tasks.store import Store
 
 _HEALTH = "/_health"  # no data set's folder starts like this
@@ -40,11 +39,6 @@ _HEADERS = {
 def create_view(store: Store, credentials: str) -> Starlette:
     """The application. It only reads, and all but its health check need `user:password`."""
     expected = b"Basic " + base64.b64encode(credentials.encode())
-    templates = Environment(
-        loader=PackageLoader(__package__, "assets"), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["started"] = _started
-    listing = templates.get_template("store.html")
 
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
         given = request.headers.get("Authorization", "").encode()
@@ -58,10 +52,10 @@ def create_view(store: Store, credentials: str) -> Starlette:
 
     def index(request: Request) -> Response:
         if (dataset := request.query_params.get("dataset")) is None:
-            runs = list(filter(None, map(store.latest, store.datasets())))
+            runs = store.latest_runs()
         elif not (runs := store.runs(dataset)):
             raise HTTPException(404, "No data set of that name has a finished run.")
-        return HTMLResponse(listing.render(dataset=dataset, runs=runs))
+        return HTMLResponse(render_listing(runs, dataset))
 
     def file(request: Request) -> Response:
         path = request.path_params["path"]
@@ -112,11 +106,3 @@ def serving(store: Store, credentials: str, listener: socket.socket) -> Iterator
 
 def _unavailable(request: Request, error: Exception) -> Response:
     return PlainTextResponse(str(error), 503)
-
-
-def _started(run_id: str) -> str:
-    """
-    >>> _started("20260102T030405.678901Z-abcdef")
-    '2026-01-02 03:04:05'
-    """
-    return f"{datetime.fromisoformat(run_id.partition('-')[0]):%Y-%m-%d %H:%M:%S}"

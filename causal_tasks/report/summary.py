@@ -74,7 +74,7 @@ def summarise(run: Run) -> Summary:
         headline="Cut short. " * is_cut_short(found.notes) + _headline(graph),
         method=[f"{ran}.", *(note.message for note in plain if note.kind == "choice")],
         clusters=_clusters(overview) if overview else "",
-        doubts=[*(note.message for note in found.notes if note.is_doubt), *_shaky(graph)],
+        doubts=[*(note.message for note in found.notes if note.is_doubt), *shaky_doubt(graph)],
         caveat=_caveat(method),
         rankings=[ranking for ranking in rankings if ranking.entries],
         set_aside=[note.message for note in plain if note.kind == "set-aside"],
@@ -136,11 +136,16 @@ def _headline(graph: Graph) -> str:
     return headline
 
 
-def _shaky(graph: Graph) -> list[str]:
-    count = sum(edge.confidence is not None and edge.confidence < SHAKY for edge in graph)
-    if not count:
+def shaky_doubt(graph: Graph) -> list[str]:
+    """A sentence that names the links of low confidence, if there are any."""
+    shaky = [edge for edge in graph if edge.confidence is not None and edge.confidence < SHAKY]
+    if not shaky:
         return []
-    return [f"{counted(count, 'link')} came up as drawn in fewer than half of the resamples."]
+    named = ", ".join(map(str, sorted(shaky, key=lambda edge: edge.confidence or 0)[:_MOST_RANKED]))
+    if len(shaky) > _MOST_RANKED:
+        named += f" and {len(shaky) - _MOST_RANKED:,} more"
+    links = counted(len(shaky), "link")
+    return [f"{links} came up as drawn in fewer than half of the resamples: {named}."]
 
 
 def _links(run: Run) -> Ranking:

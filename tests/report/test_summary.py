@@ -50,7 +50,8 @@ def test_a_weight_without_deviations_has_no_strength(deviation):
 def test_without_weights_confidence_ranks_the_links_and_a_low_one_is_a_doubt():
     run = run_of(Graph("abc", [Edge("a", "b", confidence=0.3), Edge("b", "c", confidence=0.9)]))
     assert rankings(run)["Steadiest links"] == [("b", "c", "90%"), ("a", "b", "30%")]
-    assert summarise(run).doubts == ["1 link came up as drawn in fewer than half of the resamples."]
+    doubt = "1 link came up as drawn in fewer than half of the resamples: a -> b."
+    assert summarise(run).doubts == [doubt]
 
 
 @pytest.mark.parametrize("seed", range(5))

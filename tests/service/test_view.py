@@ -76,6 +76,7 @@ def test_the_index_leads_to_a_working_report(view, browser):
         page.on("console", lambda message: trouble.append(message.text))
         page.goto(str(view[0].base_url))
         assert page.locator("td:first-child").all_inner_texts() == [NAME]
+        assert page.get_by_role("cell", name="First run.").is_visible()
         page.get_by_role("link", name="History").click()
         assert page.locator("h1").inner_text() == NAME
         page.get_by_role("link", name="Report").click()
