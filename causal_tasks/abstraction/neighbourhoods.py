@@ -10,7 +10,7 @@ from causal_tasks.discovery.linear.regression import regress
 from causal_tasks.discovery.noise.negentropy import negentropies, own_negentropy
 from causal_tasks.discovery.orders.linear_score import LinearScore, fill_noise
 from causal_tasks.graph import Constraints
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 
 class _Frontier(NamedTuple):
@@ -80,7 +80,7 @@ def _compare(state: _Frontier, variable: int, lowest: int) -> None:
             _set_harm(state, other, state.mirror[slot], max(advantage, 0.0) ** 2)
 
 
-@kernel
+@inner_kernel
 def _set_harm(state: _Frontier, variable: int, slot: int, harm: float) -> None:
     state.harm[slot] = harm
     state.penalty[variable] = state.harm[state.starts[variable] : state.starts[variable + 1]].sum()

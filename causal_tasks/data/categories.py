@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from causal_tasks.data.limits import MIN_ROWS
 from causal_tasks.data.table import Table
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 # Independent columns miss this many expected coincidences once in a thousand times.
 _SURPRISE = 7.0
@@ -115,7 +115,7 @@ def _originals(values: Floats, columns: Ints, sizes: Ints) -> Ints:
     return originals
 
 
-@kernel
+@inner_kernel
 def _match(first: Floats, second: Floats, start: int, size: int, pairing: Ints) -> bool:
     """Whether the rows that have both cells pair off all the states."""
     for state in range(size):

@@ -21,7 +21,14 @@ from causal_tasks.data.rounding import (
     scattered,
 )
 from causal_tasks.data.table import Table
-from causal_tasks.kernels import Floats, Ints, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Floats,
+    Ints,
+    inner_kernel,
+    inner_vector_kernel,
+    kernel,
+    vector_kernel,
+)
 
 FEW = 12
 _SPARE_ROWS = 30
@@ -191,7 +198,7 @@ def _promising(values: Floats, proposals: Ints, noise: Floats) -> Ints:
     return proposals[passed]
 
 
-@kernel
+@inner_kernel
 def _gather(values: Floats, members: Ints, cells: Floats) -> int:
     rows = 0
     for turn in range(values.shape[1]):
@@ -207,7 +214,7 @@ def _gather(values: Floats, members: Ints, cells: Floats) -> int:
     return rows
 
 
-@vector_kernel
+@inner_vector_kernel
 def _fits(cells: Floats, rows: int, noise: Floats) -> bool:
     """Gram-Schmidt on the first `rows` cells of each column, the last being the target.
 
@@ -234,7 +241,7 @@ def _fits(cells: Floats, rows: int, noise: Floats) -> bool:
     return bool(energy[-1] <= min(9 * entitled, 4 * MOST_UNEXPLAINED * total))
 
 
-@vector_kernel
+@inner_vector_kernel
 def _dot(first: Floats, second: Floats, length: int) -> float:
     total = 0.0
     for at in range(length):

@@ -8,7 +8,7 @@ import numpy as np
 from causal_tasks.data.limits import MAX_STATES, MIN_ROWS
 from causal_tasks.data.table import State
 from causal_tasks.data.text import DATES, too_many_states
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 _FEW_CODES = 4
 _MOST_CODES = 8
@@ -159,7 +159,7 @@ def _survey(values: Floats, columns: Ints) -> tuple[Floats, Floats, Ints, Bools,
     return lows, highs, present, whole, distinct, seen
 
 
-@kernel
+@inner_kernel
 def _bits_seen(column: Floats, low: float) -> int:
     bits = 0
     for row in range(len(column)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causal_tasks.kernels import Floats, Ints, kernel
+from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 
 # Beyond this share of a column's variance, what is left is a variable, however it was rounded.
 MOST_UNEXPLAINED = 0.02
@@ -54,7 +54,7 @@ def least_rows(columns: int) -> int:
     return 2 * columns + 10
 
 
-@kernel
+@inner_kernel
 def scattered(turn: int, rows: int) -> int:
     """Visit every row once, out of order, since a column may be sorted. The factor is prime."""
     return turn * 2_654_435_761 % rows

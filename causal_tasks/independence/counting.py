@@ -7,7 +7,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from causal_tasks.data import Table
-from causal_tasks.kernels import Floats, Ints, kernel
+from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 
 Words = NDArray[np.uint64]
 
@@ -45,7 +45,7 @@ def categories_of(table: Table) -> Categories:
     return Categories(codes, states, bits, starts, counts * np.log(np.maximum(counts, 1)))
 
 
-@kernel
+@inner_kernel
 def fits_bitsets(data: Categories, variables: Ints) -> bool:
     """Whether the table of these variables, -1 aside, is best counted with `split_bits`."""
     cells = 1
@@ -63,7 +63,7 @@ def bitset_space(data: Categories) -> Words:
     return np.empty((_MOST_BITSET_CELLS, data.bits.shape[1]), np.uint64)
 
 
-@kernel
+@inner_kernel
 def split_bits(data: Categories, variables: Ints, masks: Words) -> int:
     """Fill `masks` with the rows of each joint state, the last variable varying fastest.
 
@@ -87,7 +87,7 @@ def split_bits(data: Categories, variables: Ints, masks: Words) -> int:
     return count
 
 
-@kernel
+@inner_kernel
 def count_bits(data: Categories, masks: Words, variable: int) -> Ints:
     """Shape (masks, states of the variable)."""
     counts = np.empty((len(masks), data.states[variable]), np.int64)
@@ -102,7 +102,7 @@ def count_bits(data: Categories, masks: Words, variable: int) -> Ints:
     return counts
 
 
-@kernel
+@inner_kernel
 def split_rows(data: Categories, variables: Ints) -> tuple[Ints, int]:
     """Per row, the number of its joint state among those that occur, or -1; and their count."""
     contexts = np.zeros(data.codes.shape[1], np.int64)
@@ -124,7 +124,7 @@ def split_rows(data: Categories, variables: Ints) -> tuple[Ints, int]:
     return contexts, count
 
 
-@kernel
+@inner_kernel
 def count_rows(data: Categories, contexts: Ints, count: int, variable: int) -> Ints:
     """Shape (contexts, states of the variable)."""
     counts = np.zeros((count, data.states[variable]), np.int64)

@@ -10,7 +10,13 @@ from causal_tasks.data import Moments
 from causal_tasks.independence.base import IndependenceTest, Separations
 from causal_tasks.independence.linear import SINGULAR
 from causal_tasks.independence.subsets import Subsets, advance, subset_at
-from causal_tasks.kernels import Bools, Floats, Ints, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Bools,
+    Floats,
+    Ints,
+    inner_vector_kernel,
+    kernel,
+)
 
 
 class FisherZ(IndependenceTest):
@@ -90,7 +96,7 @@ def _separate(
     return questions[:found].copy(), dependence[:found].copy()
 
 
-@vector_kernel
+@inner_vector_kernel
 def _walk(
     correlation: Floats, variable: int, others: Ints, subset: Ints, count: int, limit: float
 ) -> tuple[Floats, Ints]:

@@ -14,7 +14,7 @@ from causal_tasks.independence.counting import (
     split_bits,
     split_rows,
 )
-from causal_tasks.kernels import Floats, Ints, kernel
+from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 
 # A table this much larger than the data is nearly all zeros, and can show no dependence.
 _MOST_CELLS_PER_ROW = 64
@@ -70,7 +70,7 @@ def _statistics(data: Categories, questions: Ints) -> tuple[Floats, Floats]:
     return statistic, freedom
 
 
-@kernel
+@inner_kernel
 def _g_squared(counts: Ints, height: int, x_log_x: Floats) -> tuple[float, float]:
     """For strata of `height` lines each, stacked."""
     statistic = freedom = 0.0

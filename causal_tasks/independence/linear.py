@@ -4,7 +4,14 @@ import numpy as np
 
 from causal_tasks.data import Table
 from causal_tasks.independence.base import IndependenceTest, chi_squared_tail
-from causal_tasks.kernels import Bools, Floats, Ints, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Bools,
+    Floats,
+    Ints,
+    inner_kernel,
+    inner_vector_kernel,
+    kernel,
+)
 
 # A column with less than this share of its variance left is determined by those before it.
 SINGULAR = 1e-13
@@ -91,7 +98,7 @@ def _wilks(
     return statistic, freedom
 
 
-@vector_kernel
+@inner_vector_kernel
 def _local_products(
     products: Floats, values: Floats, gappy: Bools, columns: Ints
 ) -> tuple[Floats, int]:
@@ -123,7 +130,7 @@ def _local_products(
     return local, count
 
 
-@kernel
+@inner_kernel
 def eliminate(matrix: Floats, scale: Floats, start: int, stop: int) -> tuple[int, float]:
     """Regress the later columns on these, in place. Returns their rank and log determinant."""
     rank, log_determinant = 0, 0.0

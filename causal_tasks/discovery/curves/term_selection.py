@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
-from causal_tasks.kernels import Bools, Floats, Ints, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Bools,
+    Floats,
+    Ints,
+    inner_vector_kernel,
+    kernel,
+)
 
 # A column with less variance than this left repeats those already chosen.
 _REDUNDANT = 1e-7
@@ -47,7 +53,7 @@ def select_terms(
     return best[0], best[1], best[2], best[3]
 
 
-@vector_kernel
+@inner_vector_kernel
 def _forward(
     gram: Floats,
     terms: Ints,
@@ -104,7 +110,7 @@ def _forward(
     return chosen[:count], slopes, used, price, rows * math.log(left) + price
 
 
-@vector_kernel
+@inner_vector_kernel
 def _extend(
     gram: Floats,
     factor: Floats,
@@ -133,7 +139,7 @@ def _extend(
     return count, left
 
 
-@vector_kernel
+@inner_vector_kernel
 def _fill(gram: Floats, factor: Floats, known: Ints, chosen: Ints, column: int, count: int) -> None:
     for place in range(known[column], count):
         pivot = chosen[place]

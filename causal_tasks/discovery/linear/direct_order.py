@@ -16,7 +16,7 @@ from causal_tasks.discovery.noise.negentropy import (
     subtract,
 )
 from causal_tasks.graph import Constraints
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 # About the float32 error in the measure of a nearly independent pair.
 _ROUNDING = 2e-7
@@ -76,7 +76,7 @@ def lead(first: Floats, second: Floats, own: float, other: float, exact: bool) -
     return forward - other - negentropy(first, scale, second, -r * scale)
 
 
-@kernel
+@inner_kernel
 def _lead(state: _Residuals, i: int, j: int, exact: bool) -> float:
     return lead(state.values[i], state.values[j], state.negentropy[i], state.negentropy[j], exact)
 
@@ -114,7 +114,7 @@ def _next_root(state: _Residuals, remaining: Ints, eligible: Bools) -> int:
     return finalists[0] if count == 1 else _settle(state, finalists[:count], remaining)
 
 
-@kernel
+@inner_kernel
 def _settle(state: _Residuals, finalists: Ints, remaining: Ints) -> int:
     best, least = finalists[0], np.inf
     for candidate in finalists:

@@ -5,7 +5,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from causal_tasks.kernels import Floats, Ints, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Floats,
+    Ints,
+    inner_kernel,
+    inner_vector_kernel,
+    kernel,
+)
 
 # A share of variance below this is rounding error in a correlation matrix.
 _NOTHING_LEFT = 1e-15
@@ -56,13 +62,13 @@ def cost(left: float, regressors: int, rows: int, penalty: float) -> float:
     return total
 
 
-@kernel
+@inner_kernel
 def _price(size: int, rows: int, penalty: float) -> float:
     """The penalty on the `size`-th regressor, which rises as it uses up the rows."""
     return penalty * rows / max(rows - size - 1.5, 1e-3)
 
 
-@vector_kernel
+@inner_vector_kernel
 def _sweep(matrix: Floats, pivot: int, sign: float) -> None:
     """Goodnight's sweep: brings a regressor in with sign 1, and takes it out with -1."""
     inverse = 1 / matrix[pivot, pivot]
@@ -79,7 +85,7 @@ def _sweep(matrix: Floats, pivot: int, sign: float) -> None:
     line[pivot] = -inverse
 
 
-@kernel
+@inner_kernel
 def _swept(correlation: Floats, target: int, regressors: Ints) -> Floats:
     """The target's row comes last. A regressor that the others determine is zeroed."""
     size = len(regressors)
@@ -97,7 +103,7 @@ def _swept(correlation: Floats, target: int, regressors: Ints) -> Floats:
     return matrix
 
 
-@kernel
+@inner_kernel
 def _shrink(
     correlation: Floats, target: int, regressors: Ints, rows: int, penalty: float
 ) -> tuple[Ints, Floats, float]:
@@ -117,7 +123,7 @@ def _shrink(
     return regressors[kept], matrix[last, :last][kept], max(matrix[last, last], _NOTHING_LEFT)
 
 
-@vector_kernel
+@inner_vector_kernel
 def _grow(
     correlation: Floats, target: int, candidates: Ints, start: Ints, rows: int, penalty: float
 ) -> Ints:

@@ -11,7 +11,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from causal_tasks.kernels import Floats, Singles, kernel, vector_kernel
+from causal_tasks.kernels import (
+    Floats,
+    Singles,
+    inner_kernel,
+    inner_vector_kernel,
+    kernel,
+    vector_kernel,
+)
 
 _EVEN_WEIGHT, _ODD_WEIGHT, _GAUSSIAN_LOG_COSH = 79.047, 7.4129, 0.37457
 _BLOCK = 1024
@@ -76,7 +83,7 @@ def looks_non_gaussian(negentropy: Floats, rows: int, alpha: float) -> np.ndarra
     return rows * negentropy > math.log(max(len(negentropy), 1) / alpha)
 
 
-@vector_kernel
+@inner_vector_kernel
 def dot(first: Floats, second: Floats) -> float:
     total = 0.0
     for row in range(len(first)):
@@ -84,7 +91,7 @@ def dot(first: Floats, second: Floats) -> float:
     return total
 
 
-@vector_kernel
+@inner_vector_kernel
 def rescale(values: Floats) -> float:
     """Bring a centred sample to variance 1 in place, and return the deviation that it had."""
     deviation = math.sqrt(dot(values, values) / len(values))
@@ -94,18 +101,18 @@ def rescale(values: Floats) -> float:
     return deviation
 
 
-@vector_kernel
+@inner_vector_kernel
 def subtract(values: Floats, slope: float, other: Floats) -> None:
     for row in range(len(values)):
         values[row] -= slope * other[row]
 
 
-@kernel
+@inner_kernel
 def _combine(log_cosh: float, odd: float) -> float:
     return _EVEN_WEIGHT * (log_cosh - _GAUSSIAN_LOG_COSH) ** 2 + _ODD_WEIGHT * odd**2
 
 
-@vector_kernel
+@inner_vector_kernel
 def _sums(block: Singles) -> tuple[np.float32, np.float32]:
     even = odd = np.float32(0)
     for row in range(len(block)):
@@ -115,7 +122,7 @@ def _sums(block: Singles) -> tuple[np.float32, np.float32]:
     return even, odd
 
 
-@vector_kernel
+@inner_vector_kernel
 def _half_to_the(power: np.float32) -> np.float32:
     power = power if power < _LARGEST_POWER else _LARGEST_POWER
     whole = np.int32(power)
@@ -123,7 +130,7 @@ def _half_to_the(power: np.float32) -> np.float32:
     return _polynomial(_HALF_POWER, power - np.float32(whole)) * exponent_bits.view(np.float32)
 
 
-@vector_kernel
+@inner_vector_kernel
 def _polynomial(coefficients: tuple[np.float32, ...], x: np.float32) -> np.float32:
     total = coefficients[0]
     for coefficient in coefficients[1:]:

@@ -20,7 +20,7 @@ from causal_tasks.independence.counting import (
     split_rows,
 )
 from causal_tasks.independence.linear import SINGULAR, eliminate, indicator_columns
-from causal_tasks.kernels import Floats, Ints, kernel
+from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 
 _REMEMBERED = 1 << 19
 
@@ -102,7 +102,7 @@ def helps(score: FamilyScore, variable: int, more: Ints) -> bool:
     return _cost(score, variable, more) < _cost(score, variable, more[:-1])
 
 
-@kernel
+@inner_kernel
 def _cost(score: FamilyScore, variable: int, parents: Ints) -> float:
     key = set_key(variable, parents)
     slot = key % np.uint64(len(score.remembered))
@@ -119,7 +119,7 @@ def _cost(score: FamilyScore, variable: int, parents: Ints) -> float:
     return float(score.remembered[slot])
 
 
-@kernel
+@inner_kernel
 def _counted(score: FamilyScore, variable: int, parents: Ints) -> float:
     data = score.categories
     if fits_bitsets(data, np.append(parents, variable)):
@@ -138,7 +138,7 @@ def _counted(score: FamilyScore, variable: int, parents: Ints) -> float:
     return 2 * (regret - likelihood)
 
 
-@kernel
+@inner_kernel
 def _regret(states: float, rows: int) -> float:
     """The log normaliser of a multinomial, by Szpankowski and Weinberger's approximation."""
     ratio = states / rows
@@ -147,7 +147,7 @@ def _regret(states: float, rows: int) -> float:
     return rows * main - 0.5 * math.log(root + 2 / ratio)
 
 
-@kernel
+@inner_kernel
 def _linear(score: FamilyScore, variable: int, parents: Ints) -> float:
     columns = [
         column

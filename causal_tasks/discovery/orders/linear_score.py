@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from causal_tasks.discovery.linear.regression import cost, select
 from causal_tasks.discovery.noise.negentropy import own_negentropy, rescale, subtract
-from causal_tasks.kernels import Floats, Ints, kernel
+from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 
 _REMEMBERED = 1 << 16
 
@@ -102,7 +102,7 @@ def fill_noise(
     return rescale(noise)
 
 
-@kernel
+@inner_kernel
 def set_key(variable: int, parents: Ints) -> np.uint64:
     """A hash that ignores the order of the parents."""
     key = _scramble(-1 - variable)
@@ -111,7 +111,7 @@ def set_key(variable: int, parents: Ints) -> np.uint64:
     return key
 
 
-@kernel
+@inner_kernel
 def _scramble(number: int) -> np.uint64:
     """The finaliser of SplitMix64."""
     bits = np.uint64(number) + np.uint64(0x9E3779B97F4A7C15)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_tasks.discovery.orders.scores import Score, best_parents, helps
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 # A slide stops once it has lost the price of this many edges.
 _HOPELESS = 20
@@ -48,7 +48,7 @@ def parents_of(state: Arrangement, variable: int) -> Ints:
     return found[:count]
 
 
-@kernel
+@inner_kernel
 def rescore(score: Score, state: Arrangement, variable: int) -> None:
     """Choose the variable's parents again, after the order changed around it."""
     place = state.position[variable]
@@ -57,14 +57,11 @@ def rescore(score: Score, state: Arrangement, variable: int) -> None:
     _assign(state, variable, parents, cost)
 
 
-@kernel
+@inner_kernel
 def slide(score: Score, state: Arrangement, variable: int, margin: float) -> None:
     """Move one variable to its best place in the order, if that gains more than `margin`."""
     here = state.position[variable]
-    places = np.sort(
-        state.position[state.neighbours[state.starts[variable] : state.starts[variable + 1]]]
-    )
-    earlier = np.searchsorted(places, here)
+    places, earlier = _places_around(state, variable)
     first, last = _limits(state, variable)
     least, goal = state.costs[variable] - margin, here
     kept, kept_cost = parents_of(state, variable), state.costs[variable]
@@ -98,7 +95,7 @@ def slide(score: Score, state: Arrangement, variable: int, margin: float) -> Non
     _put(state, variable, goal)
 
 
-@kernel
+@inner_kernel
 def tuck(score: Score, state: Arrangement, cause: int, effect: int) -> None:
     """Reverse an edge: move its effect, with its ancestors in between, to before its cause.
 
@@ -137,7 +134,25 @@ def tuck(score: Score, state: Arrangement, cause: int, effect: int) -> None:
             rescore(score, state, window[index])
 
 
-@kernel
+@inner_kernel
+def _places_around(state: Arrangement, variable: int) -> tuple[Ints, int]:
+    """The neighbours' places in rising order, and how many of them are before the variable.
+
+    Neighbours start out in that order, so inserting is quick; `np.sort` is slow to compile.
+    """
+    first = state.starts[variable]
+    places, earlier = np.empty(state.starts[variable + 1] - first, np.int64), 0
+    for count in range(len(places)):
+        place, index = state.position[state.neighbours[first + count]], count
+        while index and places[index - 1] > place:
+            places[index] = places[index - 1]
+            index -= 1
+        places[index] = place
+        earlier += place < state.position[variable]
+    return places, earlier
+
+
+@inner_kernel
 def _cross(
     score: Score, state: Arrangement, variable: int, mover: int, arrives: bool
 ) -> tuple[Ints, float]:
@@ -151,7 +166,7 @@ def _cross(
     )
 
 
-@kernel
+@inner_kernel
 def _changed(
     score: Score, state: Arrangement, variable: int, parents: Ints, other: int, arrives: bool
 ) -> Ints:
@@ -167,13 +182,13 @@ def _changed(
     return changed[:count]
 
 
-@kernel
+@inner_kernel
 def _candidates(state: Arrangement, variable: int, place: int, mover: int) -> Ints:
     neighbours = state.neighbours[state.starts[variable] : state.starts[variable + 1]]
     return _usable(state, variable, neighbours, place, mover)
 
 
-@kernel
+@inner_kernel
 def _usable(state: Arrangement, variable: int, others: Ints, place: int, mover: int) -> Ints:
     """Those that may be parents of a variable at `place`, with `mover` on its other side."""
     found, count = np.empty(len(others), np.int64), 0
@@ -184,12 +199,12 @@ def _usable(state: Arrangement, variable: int, others: Ints, place: int, mover: 
     return found[:count]
 
 
-@kernel
+@inner_kernel
 def _allows(state: Arrangement, cause: int, effect: int) -> bool:
     return len(state.forbidden) == 0 or not state.forbidden[cause, effect]
 
 
-@kernel
+@inner_kernel
 def _limits(state: Arrangement, variable: int) -> tuple[int, int]:
     """The first and last place that the knowledge leaves open to a variable."""
     first, last = 0, len(state.order) - 1
@@ -201,7 +216,7 @@ def _limits(state: Arrangement, variable: int) -> tuple[int, int]:
     return first, last
 
 
-@kernel
+@inner_kernel
 def _assign(state: Arrangement, variable: int, parents: Ints, cost: float) -> None:
     state.costs[variable] = cost
     for slot in range(state.starts[variable], state.starts[variable + 1]):
@@ -213,6 +228,6 @@ def _assign(state: Arrangement, variable: int, parents: Ints, cost: float) -> No
             state.unsettled[variable] = state.unsettled[state.neighbours[slot]] = True
 
 
-@kernel
+@inner_kernel
 def _put(state: Arrangement, variable: int, place: int) -> None:
     state.order[place], state.position[variable] = variable, place

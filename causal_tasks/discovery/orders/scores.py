@@ -9,7 +9,7 @@ from typing import Any
 from numba.extending import overload
 
 from causal_tasks.discovery.orders import family_score, linear_score
-from causal_tasks.kernels import Ints
+from causal_tasks.kernels import INNER_OPTIONS, Ints
 
 Score = linear_score.LinearScore | family_score.FamilyScore
 _MODULES: dict[type, Any] = {
@@ -51,5 +51,5 @@ def _compiled_helps(score: Any, variable: Any, more: Any) -> Callable[..., Any]:
     return call
 
 
-overload(best_parents)(_compiled_best_parents)
-overload(helps)(_compiled_helps)
+overload(best_parents, jit_options=INNER_OPTIONS)(_compiled_best_parents)
+overload(helps, jit_options=INNER_OPTIONS)(_compiled_helps)

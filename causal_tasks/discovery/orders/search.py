@@ -9,7 +9,7 @@ from causal_tasks.discovery.orders.moves import Arrangement, parents_of, rescore
 from causal_tasks.discovery.orders.pruning import OrderedDag, choose_regressors
 from causal_tasks.discovery.orders.scores import Score
 from causal_tasks.graph import Constraints
-from causal_tasks.kernels import Bools, Floats, Ints, kernel
+from causal_tasks.kernels import Bools, Floats, Ints, inner_kernel, kernel
 
 # Variables visited in one call of a kernel, so that Ctrl-C is noticed soon.
 _VISITS_PER_CALL = 32
@@ -198,11 +198,12 @@ def _kick(score: Score, state: Arrangement, margin: float, targets: Ints, draws:
                 parents = parents_of(state, variable)
                 if not len(parents) or int(draw * 65536) % 4 == 0:
                     break
-            _descend(score, state, margin, 100 * _VISITS_PER_CALL, False)
+            # Given bare constants, numba would compile `_descend` again for them.
+            _descend(score, state, margin, np.int64(100 * _VISITS_PER_CALL), np.bool_(False))
             _keep_if_below(state, saved, margin)
 
 
-@kernel
+@inner_kernel
 def _shielded_parents(state: Arrangement, variable: int) -> Ints:
     """The parents whose edge is in a triangle. A wrong reversal leaves one behind."""
     parents = parents_of(state, variable)
@@ -218,12 +219,12 @@ def _shielded_parents(state: Arrangement, variable: int) -> Ints:
 _Saved = tuple[Ints, Bools, Floats, Bools]
 
 
-@kernel
+@inner_kernel
 def _save(state: Arrangement) -> _Saved:
     return state.order.copy(), state.is_parent.copy(), state.costs.copy(), state.unsettled.copy()
 
 
-@kernel
+@inner_kernel
 def _keep_if_below(state: Arrangement, saved: _Saved, change: float) -> bool:
     """Go back to the saved state unless the cost has changed by less than `change`."""
     order, is_parent, costs, unsettled = saved
