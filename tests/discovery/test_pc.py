@@ -45,7 +45,7 @@ def test_dense_graphs_ignore_column_order_and_stay_acyclic(seed, discrete):
 def test_batch_size_does_not_change_the_result(monkeypatch):
     data = linear_data(random_dag(40, 3, weights=(0.2, 0.6)), 2000)
     whole = ct.discover(data, method="pc")
-    for module in ("discovery.skeleton", "compute.runner"):
+    for module in ("discovery.separation.skeleton", "compute.runner"):
         monkeypatch.setattr(f"causal_tasks.{module}.BATCH_SECONDS", 1e-6)
     split = ct.discover(data, method="pc", threads=1)
     assert split == whole
