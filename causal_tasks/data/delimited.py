@@ -28,7 +28,9 @@ _HEAD_LINES = 40
 _LONGEST_HEAD = 2**25
 _SAMPLE_LINES = 250
 _BATCH_CELLS = 2**20
-_CODE_PAGES = ("cp1252", "cp932")
+_CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949")
+_FOREIGN_WORD = re.compile(rb"[A-z]{0,20}[\x80-\xff][@-\xff]*")
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|[\x81-\x9f][\x80-\xff]{2}")
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 _NO_TABLE = "It is not a table in CSV, TSV, Parquet or Excel format."
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())
@@ -84,16 +86,18 @@ def _read_head(path: Path) -> bytes:
 
 
 def _decoded(content: bytes) -> tuple[str, str]:
-    """The text, and the first encoding in which it is valid.
+    """The text, and its encoding: Unicode if that is valid, and else the likeliest code page.
 
-    Ranking them by the look of the text would misread tables, whose few words drown in digits.
+    Digits would drown a table's few words, so only those beyond ASCII are judged.
     """
-    order = [json.detect_encoding(content).removesuffix("-sig").replace("-", "_"), *_CODE_PAGES]
-    valid = from_bytes(content, cp_isolation=order, threshold=inf, preemptive_behaviour=False)
-    if not valid:
+    unicode = json.detect_encoding(content).removesuffix("-sig").replace("-", "_")
+    words = b" ".join(_FOREIGN_WORD.findall(content)[:500]) if unicode == "utf_8" else content
+    ranked = from_bytes(words, cp_isolation=[unicode, *_CODE_PAGES], threshold=inf)
+    valid = [name for match in ranked for name in match.could_be_from_charset]
+    preferred = [unicode] if _OTHER_SCRIPT.search(words) else [unicode, "cp1252"]
+    if not (names := [name for name in (*preferred, *valid) if name in valid]):
         raise InputError(f"{_NO_TABLE} If it is text, save it as UTF-8.")
-    first = min(valid, key=lambda match: order.index(match.encoding))
-    return str(first), codecs.lookup(first.encoding).name
+    return content.decode(names[0], "replace").removeprefix("\ufeff"), codecs.lookup(names[0]).name
 
 
 def _column_type(cells: Row, decimal: str | None) -> pa.DataType:

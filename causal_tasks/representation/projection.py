@@ -23,31 +23,26 @@ _FILLING_ROUNDS = 4
 class Projection:
     """Rows are centred by `mean`, divided by `scale`, and projected on the columns of `basis`.
 
-    `spread` is each component's deviation.
+    `spread` is each component's deviation, and `units` what it is then divided by.
     """
 
     mean: NDArray[np.float64]
     scale: NDArray[np.float64]
     basis: Singles
     spread: Singles
+    units: Singles
 
     def components(self, rows: NDArray[Any]) -> Singles:
         """Shape (rows, components). A row with no cell at all gives NaN."""
         parts = [self._project(self._standardised(part)) for part in _parts(rows)]
-        return np.concatenate(parts) / self._units
+        return np.concatenate(parts) / self.units
 
     def rows(self, components: Singles) -> NDArray[np.float64]:
-        return self.mean + self.scale * ((components * self._units) @ self.basis.T)
+        return self.mean + self.scale * ((components * self.units) @ self.basis.T)
 
     def share_explained(self, rows: NDArray[Any], guesses: NDArray[np.float64]) -> float:
         errors, whole = (np.nansum(((rows - at) / self.scale) ** 2) for at in (guesses, self.mean))
         return float(1 - errors / whole)
-
-    @property
-    def _units(self) -> Singles:
-        damped = self.spread**2 + _DAMPING * self.spread[0] ** 2
-        units: Singles = np.sqrt(damped * np.mean(self.spread**2 / damped))
-        return units
 
     def _standardised(self, rows: NDArray[Any]) -> Singles:
         return np.asarray((rows - self.mean) / self.scale, np.float32)
@@ -86,11 +81,17 @@ def fit_projection(rows: NDArray[Any], most: int, *, same_units: bool, seed: int
         _, lengths, axes = randomized_svd(filled, size, n_iter=2, random_state=seed % 2**32)
         kept = lengths**2 > _ROUNDING * lengths[0] ** 2
         spread = (lengths[kept] / len(filled) ** 0.5).astype(np.float32)
-        projection = Projection(np.nan_to_num(mean), scale, axes[kept].T, spread)
+        projection = Projection(np.nan_to_num(mean), scale, axes[kept].T, spread, _units(spread))
         if remaining:
             guesses = np.nan_to_num(projection._project(sample)) @ axes[kept]
             filled = np.where(is_missing, guesses, sample)
     return projection
+
+
+def _units(spread: Singles) -> Singles:
+    damped = spread**2 + _DAMPING * spread[0] ** 2
+    units: Singles = np.sqrt(damped * np.mean(spread**2 / damped))
+    return units
 
 
 def _parts(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:

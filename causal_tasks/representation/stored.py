@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from typing import Any
 
@@ -96,7 +96,7 @@ def _decode(record: dict[str, Any], files: dict[str, bytes]) -> Representation:
 
     stored, names = record["layout"], record["columns"]["targets"]
     layout = Layout(**stored | {key: tuple(stored[key]) for key in ("columns", "shape")})
-    projection = Projection(*(arrays[name] for name in ("mean", "scale", "basis", "spread")))
+    projection = Projection(*(arrays[field.name] for field in fields(Projection)))
     return Representation(
         factors=table("factors", float),
         untouched=table("untouched", float),
