@@ -19,7 +19,7 @@ Bools = NDArray[np.bool_]
 F = TypeVar("F", bound=Callable[..., object])
 
 
-class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
+class _LinkedOnly(JITCodeLibrary):
     """Code that is handed to its callers as it stands, and never becomes machine code alone.
 
     Left to itself, numba optimises and assembles each function with all that it calls, so a
@@ -36,14 +36,15 @@ class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
                     function.linkage = linkage
 
 
-class _InnerCompiler(Compiler):  # type: ignore[misc]
+class _InnerCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, _library: Any, *others: Any) -> None:
-        super().__init__(typing, target, _LinkedOnly(target.codegen(), "inner"), *others)
+        library = _LinkedOnly(target.codegen(), "inner")  # type: ignore[no-untyped-call]
+        super().__init__(typing, target, library, *others)  # type: ignore[no-untyped-call]
 
 
 _EXACT = {"error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": False}
 _REORDERED = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}}
-INNER_OPTIONS = _EXACT | {"pipeline_class": _InnerCompiler}
+INNER_OPTIONS: Any = _EXACT | {"pipeline_class": _InnerCompiler}
 
 
 def kernel(function: F) -> F:
@@ -58,12 +59,12 @@ def vector_kernel(function: F) -> F:
 
 def inner_kernel(function: F) -> F:
     """A `kernel` that only kernels call, compiled as a part of each. Python runs it uncompiled."""
-    return cast(F, register_jitable(**INNER_OPTIONS)(function))
+    return register_jitable(**INNER_OPTIONS)(function)
 
 
 def inner_vector_kernel(function: F) -> F:
     """The same for a `vector_kernel`."""
-    return cast(F, register_jitable(**INNER_OPTIONS | _REORDERED)(function))
+    return register_jitable(**INNER_OPTIONS | _REORDERED)(function)
 
 
 def _cached(function: F, options: dict[str, Any]) -> F:

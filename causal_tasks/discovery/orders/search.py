@@ -199,7 +199,8 @@ def _kick(score: Score, state: Arrangement, margin: float, targets: Ints, draws:
                 if not len(parents) or int(draw * 65536) % 4 == 0:
                     break
             # Given bare constants, numba would compile `_descend` again for them.
-            _descend(score, state, margin, np.int64(100 * _VISITS_PER_CALL), np.bool_(False))
+            visits, tucks = np.int64(100 * _VISITS_PER_CALL), np.bool_(False)
+            _descend(score, state, margin, visits, tucks)  # type: ignore[arg-type]
             _keep_if_below(state, saved, margin)
 
 
