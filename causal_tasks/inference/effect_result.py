@@ -104,7 +104,7 @@ class Effect:
         facts = self.cases[0].facts() if len(self.cases) == 1 else {}
         for case in self.cases if len(self.cases) > 1 else ():
             details = [f"{name}: {text}" for name, text in case.facts().items()]
-            facts[f"If {case.condition}"] = " ".join([f"{case.figures()}.", *details])
+            facts[f"If {case.condition}"] = "\n".join([f"{case.figures()}.", *details])
         more = {"Formula": self.formula, "Data": " ".join(self.notes)}
         more["Assumes"] = " ".join(self.assumptions)
         return facts | {label: text for label, text in more.items() if text}
@@ -114,7 +114,9 @@ class Effect:
         return asdict(self) | {"values": self.values}
 
     def __repr__(self) -> str:
-        facts = (f"  {label}: {text}" for label, text in self.facts().items())
+        facts = (
+            f"  {label}: {text}".replace("\n", "\n    ") for label, text in self.facts().items()
+        )
         return "\n".join([f"{self.question()}: {self.headline()}", *facts])
 
 

@@ -64,15 +64,16 @@ class Evaluation:
     def verdict(self) -> str:
         if not self.tested:
             return "The graph implies no independence that these data can test."
+        implied = f"{self.tested:,} independence{'s' * (self.tested > 1)}"
         if self.violations:
             return (
                 f"The data contradict the graph: they reject {len(self.violations):,} of the "
-                f"{self.tested:,} independence(s) it implies. An edge or a hidden common cause is "
+                f"{implied} it implies. An edge or a hidden common cause is "
                 "missing, or an arrow points the wrong way."
             )
         return (
-            f"The data are consistent with the graph: they reject none of the {self.tested:,} "
-            "independence(s) it implies. That does not prove it: graphs with extra edges, and some "
+            f"The data are consistent with the graph: they reject none of the {implied} "
+            "it implies. That does not prove it: graphs with extra edges, and some "
             "with reversed arrows, pass too."
         )
 
