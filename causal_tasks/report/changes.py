@@ -38,7 +38,7 @@ def change_cells(change: Change) -> tuple[str, str, str, str]:
 
 def changes_markdown(changes: Changes) -> str:
     blocks = [
-        f"**{changes_headline(changes)}** The last run was {escape_markdown(changes.since)}.",
+        f"**{changes_headline(changes)}** Compared with the run {escape_markdown(changes.since)}.",
         *map(escape_markdown, changes.remarks),
     ]
     if changes.edges:

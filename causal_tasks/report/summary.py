@@ -151,7 +151,9 @@ def shaky_doubt(graph: Graph) -> list[str]:
 def _links(run: Run) -> Ranking:
     """The strongest links; without weights the steadiest; without resamples the busiest ends."""
     graph = run.found.graph
-    if sizes := strengths(run):
+    # The top of a small minority would pass for the graph's strongest links.
+    sizes = strengths(run)
+    if sizes and 2 * len(sizes) >= sum(edge.kind == "directed" for edge in graph):
         measure = "How far the effect moves with its cause, both in standard deviations."
         if len(sizes) < graph.edge_count:
             measure += f" Among the {counted(len(sizes), 'link')} with a weight."
@@ -159,7 +161,9 @@ def _links(run: Run) -> Ranking:
     if sizes := {edge: edge.confidence for edge in graph if edge.confidence is not None}:
         measure = "Share of the resamples in which the link came up as drawn."
         return Ranking("Steadiest links", measure, _top_links(sizes, ".0%"))
-    measure = "This run gives no weights by which to rank the links."
+    measure = (
+        f"This run gives {'too few' if strengths(run) else 'no'} weights to rank the links by."
+    )
     return Ranking("Most linked", measure, _top_variables(degrees(graph), "link"))
 
 

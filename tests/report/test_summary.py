@@ -47,6 +47,11 @@ def test_a_weight_without_deviations_has_no_strength(deviation):
     assert strengths(run_of(graph, deviations={"b": deviation})) == {}
 
 
+def test_a_few_weights_do_not_pass_for_the_strongest_links():
+    edges = [Edge("a", "b", weight=2.0), Edge("b", "c"), Edge("c", "d")]
+    assert "Strongest links" not in rankings(run_of(Graph("abcd", edges)))
+
+
 def test_without_weights_confidence_ranks_the_links_and_a_low_one_is_a_doubt():
     run = run_of(Graph("abc", [Edge("a", "b", confidence=0.3), Edge("b", "c", confidence=0.9)]))
     assert rankings(run)["Steadiest links"] == [("b", "c", "90%"), ("a", "b", "30%")]
