@@ -19,7 +19,8 @@ RUN_ENDED = "causal.run.ended"
 
 def our_flow(name: str) -> Callable[[Callable[P, R]], Flow[P, R]]:
     """Like Prefect's `flow`. Results are in the store, so Prefect keeps none."""
-    logging.getLogger("prefect.flow_runs").addFilter(_without_traceback)
+    for tidy in (_without_traceback, _is_not_about_our_hook):
+        logging.getLogger("prefect.flow_runs").addFilter(tidy)
     return lambda function: Flow(
         function,
         name=name,
@@ -57,3 +58,7 @@ def _without_traceback(record: logging.LogRecord) -> bool:
     is_repeat = str(record.msg).startswith("Engine execution")
     record.msg, record.args, record.exc_info = "%s", (str(error),), None
     return not is_repeat
+
+
+def _is_not_about_our_hook(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.INFO or _announce_end.__name__ not in str(record.msg)

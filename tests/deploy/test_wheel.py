@@ -3,6 +3,7 @@
 Those packages are linked from this environment, which takes a second where pip takes a minute.
 """
 
+import ast
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import sysconfig
 import venv
 import zipfile
 from importlib.metadata import PathDistribution, distribution
+from itertools import chain
 from pathlib import Path
 
 import httpx
@@ -32,9 +34,10 @@ def pip(*arguments):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """It is built from a copy, since setuptools leaves a `build` folder that goes stale."""
+    """It is built from a copy, since setuptools leaves files behind that would hide a fault."""
     folder = tmp_path_factory.mktemp("wheel")
-    shutil.copytree(ROOT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "runs"))
+    leftovers = shutil.ignore_patterns(".*", "*.egg-info", "build", "runs")
+    shutil.copytree(ROOT, folder / "source", ignore=leftovers)
     pip("wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, folder / "source")
     return next(folder.glob("*.whl"))
 
@@ -74,6 +77,20 @@ def test_it_holds_every_source_and_asset_and_nothing_else(wheel):
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_even_its_late_imports_are_there(wheel, programs):
+    with zipfile.ZipFile(wheel) as archive:
+        trees = [ast.parse(archive.read(name)) for name in archive.namelist() if name[-3:] == ".py"]
+    modules = set()
+    for node in chain.from_iterable(map(ast.walk, trees)):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            modules.add(node.module)
+    wanted = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
+    there = {path.stem for path in programs.parent.glob("lib/*/site-packages/*")}
+    assert wanted - there == {"jax", "optax"}  # the extra `neural`
 
 
 def test_the_command_and_the_service_run_from_it(programs, tmp_path):

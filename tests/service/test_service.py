@@ -242,7 +242,7 @@ def test_a_failed_run_logs_one_plain_error_and_tells_the_heartbeats_watcher(serv
 
     eventually(lambda: "Flow run encountered" in logs())
     assert "\nCannot read 'absent.csv'" in logs()
-    assert "Traceback" not in logs()
+    assert not re.search("Traceback|hook", logs())
 
 
 def test_cancelling_stops_the_dask_work(service):
