@@ -12,7 +12,7 @@ from causal_tasks.kernels import Floats, Ints, inner_kernel, kernel
 Words = NDArray[np.uint64]
 
 # A cell costs a pass over rows / 64 words, several at a time; past this a pass over the rows wins.
-_MOST_BITSET_CELLS = 512
+_MOST_BITSET_CELLS = 1024
 _MOST_BITSET_STATES = 32
 
 
