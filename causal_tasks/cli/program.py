@@ -1,5 +1,7 @@
 """The list of subcommands, and how the program ends."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -54,6 +56,9 @@ def causal() -> None:
 
 def main() -> None:
     """Run the command. A failure that users can act on is one message, never a traceback."""
+    # Searching the libraries for cycles, as they load and at exit, would be much of a short run.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a column's name may not fit the encoding
     try:
