@@ -20,13 +20,20 @@ def is_newest_first(frame: pd.DataFrame, dated: list[str]) -> bool:
     True
     """
     types = zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
-    names = [name for name, dtype in types if dtype.kind in "OM"]
+    names = [name for name, dtype in types if _may_hold_dates(dtype)]
     columns = [frame[name] for name in {*names, *dated}]
     if frame.index.dtype.kind in "OM":
         columns.append(frame.index.to_series())
     step = max(len(frame) // _ROWS_READ, 1)
     ways = {way for cells in columns for way in _ways(cells.iloc[::step].dropna())}
     return ways == {-1}
+
+
+def _may_hold_dates(dtype: Any) -> bool:
+    if isinstance(dtype, pd.CategoricalDtype):  # its labels tell, with no column to fetch
+        labels = dtype.categories.array[:_ROWS_READ].tolist()
+        return any(is_date(str(label).strip()) for label in labels)
+    return dtype.kind in "OM"
 
 
 def _ways(cells: "pd.Series[Any]") -> set[int]:

@@ -61,11 +61,14 @@ class ResidualTest(IndependenceTest):
         ridge = _RIDGE * count
         inverse = np.linalg.inv(np.linalg.cholesky(basis @ basis.T + ridge * np.eye(len(basis))))
         freedom = count - len(basis) + ridge * float(np.square(inverse).sum())
-        residuals = {}
-        for variable in np.unique(pairs).tolist():
-            targets = self._targets(variable, rows)
-            targets -= targets.mean(axis=1, keepdims=True)
-            left = targets - targets @ basis.T @ inverse.T @ inverse @ basis
+        variables, residuals = np.unique(pairs).tolist(), {}
+        blocks = [self._targets(variable, rows) for variable in variables]
+        # One product for all, since reading the basis costs more than multiplying by it.
+        targets = np.concatenate(blocks)
+        targets -= targets.mean(axis=1, keepdims=True)
+        targets -= targets @ basis.T @ inverse.T @ inverse @ basis
+        parts = np.split(targets, np.cumsum([len(block) for block in blocks[:-1]]))
+        for variable, left in zip(variables, parts, strict=True):
             variances, axes = np.linalg.eigh(left @ left.T / count)
             axes, variances = (part[..., variances > _LEAST_VARIANCE] for part in (axes, variances))
             residuals[variable] = (axes * np.sqrt(self._weighted(variances) / variances)).T @ left
@@ -130,7 +133,9 @@ def _p_value(first: Floats, second: Floats, freedom: float) -> float:
     if not products or freedom < len(first) + len(second):
         return 1.0
     statistic = freedom * float(np.square(first @ second.T / count).sum())
-    p_value = _tail(statistic, np.outer(first.var(axis=1), second.var(axis=1)))
+    p_value = _tail(
+        statistic, np.outer(np.vecdot(first, first), np.vecdot(second, second)) / count**2
+    )
     if products > _MOST_PRODUCTS:
         return p_value
     terms = (first[:, None] * second).reshape(products, count)

@@ -33,15 +33,19 @@ class _Binned(Empirical):
 
     def log_density(self, values: Floats) -> Floats:
         grid, logs, width = self._density
-        beyond = abs(values - values.clip(grid[0], grid[-1]))
-        return np.asarray(np.interp(values, grid, logs) - 3 * beyond / width)
+        inside = values.clip(grid[0], grid[-1])
+        places = (inside - grid[0]) * ((_BINS - 1) / (grid[-1] - grid[0]))  # the grid is even
+        below = places.astype(np.int64)
+        low, high = logs.take(below, mode="clip"), logs.take(below + 1, mode="clip")
+        return np.asarray(low + (places - below) * (high - low) - 3 / width * abs(values - inside))
 
     @cached_property
     def _density(self) -> tuple[Floats, Floats, float]:
-        points = np.array(self.values)
-        low, high = np.quantile(points, [0.1, 0.9])
+        points = np.fromiter(self.values, float)  # in rising order
+        low, high = np.interp([0.1, 0.9], np.linspace(0, 1, len(points)), points)
         width = 0.05 * float(high - low or points.std() or 1e-12)
-        counts, edges = np.histogram(points, _BINS, (points[0] - width, points[-1] + width))
+        edges = np.linspace(points[0] - width, points[-1] + width, _BINS + 1)
+        counts = np.diff(points.searchsorted(edges))
         grid = (edges[1:] + edges[:-1]) / 2
         bell = np.exp(-0.5 * ((grid - grid[_BINS // 2]) / width) ** 2)
         return grid, np.log(np.convolve(counts, bell, "full")[_BINS // 2 :][:_BINS] + 0.1), width

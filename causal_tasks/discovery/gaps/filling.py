@@ -16,6 +16,7 @@ from causal_tasks.discovery import Problem, method_named
 from causal_tasks.discovery.checks.bends import MOST_CURVED, bends
 from causal_tasks.discovery.gaps.linear_draws import linear_draws
 from causal_tasks.discovery.linear.fit import fit_linear
+from causal_tasks.discovery.noise.negentropy import looks_non_gaussian, negentropies
 from causal_tasks.discovery.orders.linear_score import linear_score
 from causal_tasks.discovery.orders.pruning import OrderedDag, member_dag
 from causal_tasks.graph import Constraints
@@ -45,7 +46,7 @@ def fill(problem: Problem, runner: Runner) -> Table:
     free = Problem(table, Constraints.none(len(columns)), problem.alpha, "auto", 0, one_hot)
 
     table = _first_draws(table, problem.alpha, rng, runner)
-    method = "order"
+    method = "lingam" if _has_plain_shapes(table, problem.alpha) else "order"
     for _ in range(_ROUNDS):
         draft = replace(free, table=table)
         dag = _proposal(method, draft, runner)
@@ -96,6 +97,13 @@ def _widened(table: Table, dag: OrderedDag, alpha: float, runner: Runner) -> Ord
             if p_values.min() * len(others) < _LENIENCE * alpha:
                 parents[effect] = np.append(parents[effect], others[p_values.argmin()])
     return OrderedDag(dag.order, parents)
+
+
+def _has_plain_shapes(table: Table, alpha: float) -> bool:
+    """Whether the columns themselves call for LiNGAM, which spares a search to find that out."""
+    if table.categorical or len(table.names) > _MOST_FOR_LINGAM:
+        return False
+    return bool(looks_non_gaussian(negentropies(table.standardised()), table.rows, alpha).any())
 
 
 def _is_gaussian(table: Table, dag: OrderedDag, alpha: float) -> bool:
