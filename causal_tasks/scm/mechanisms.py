@@ -87,13 +87,13 @@ class Additive(Mechanism):
         return self.noise.draw(rows, rng)
 
     def apply(self, values: Values, noise: Floats) -> Floats:
-        return self._mean(values, len(noise)) + noise
+        return self._add_mean(noise, values, 1)
 
     def abduce(self, values: Values, seen: Floats, rng: np.random.Generator) -> Floats:
-        return seen - self._mean(values, len(seen))
+        return self._add_mean(seen, values, -1)
 
     def log_likelihood(self, values: Values, seen: Floats) -> Floats:
-        return self.noise.log_density(seen - self._mean(values, len(seen)))
+        return self.noise.log_density(self._add_mean(seen, values, -1))
 
     @property
     def gaussian(self) -> Gaussian | None:
@@ -118,15 +118,15 @@ class Additive(Mechanism):
     def assumption(self) -> str:
         return "For {}, each row's noise adds the same amount whatever the causes are."
 
-    def _mean(self, values: Values, rows: int) -> Floats:
+    def _add_mean(self, start: Floats, values: Values, sign: int) -> Floats:
         if self._line is None:
-            return self.weights @ design(self.terms, values, rows)
+            return start + sign * self.weights @ design(self.terms, values, len(start))
         from scipy.linalg.blas import daxpy  # adds in place, which halves the memory traffic
 
-        mean = np.full(rows, self._line[0])
-        for parent, slope in self._line[1].items() if rows else ():
-            mean = daxpy(values[parent], mean, a=slope)
-        return mean
+        total = start + sign * self._line[0]
+        for parent, slope in self._line[1].items() if len(start) else ():
+            total = daxpy(values[parent], total, a=sign * slope)
+        return total
 
 
 @dataclass(frozen=True, eq=False)
