@@ -15,5 +15,5 @@ def imported_by(path):
 def test_flows_know_neither_dask_nor_the_command():
     files = (Path(__file__).parents[2] / "flows").rglob("*.py")
     imported = {name for path in files for name in imported_by(path)}
-    assert "prefect.flow" in imported
+    assert "prefect.Flow" in imported
     assert not [n for n in imported if n.startswith(("dask", "distributed", "causal_tasks.cli"))]
