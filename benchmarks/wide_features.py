@@ -107,10 +107,10 @@ FEATURES = {
     "fci": discovery(inputs.gaussian, "layered", (200, 2000), method="fci"),
     "lingam": discovery(inputs.linear, "scale-free", (20, 50_000), method="lingam"),
     "clusters": discovery(inputs.linear, "layered", (500, 2000), abstraction="cluster"),
-    "continuous": discovery(inputs.gaussian, "small-world", (200, 1000), method="continuous"),
+    "continuous": discovery(inputs.gaussian, "small-world", (100, 3000), method="continuous"),
     "equal-variance": discovery(inputs.gaussian, "layered", (500, 2000), method="equal-variance"),
-    "cam": discovery(inputs.curved, "scale-free", (100, 1000), method="cam"),
-    "anm": discovery(inputs.curved, "small-world", (10, 10_000), method="anm"),
+    "cam": discovery(inputs.curved, "scale-free", (30, 3000), method="cam"),
+    "anm": discovery(inputs.curved, "small-world", (8, 3000), method="anm"),
     "neural": discovery(inputs.products, "layered", (8, 3000), method="neural"),
     "var-lingam": discovery(inputs.series, "layered", (10, 20_000), method="var-lingam"),
     "rcd": discovery(inputs.linear, "scale-free", (4, 600), small=(3, 50), method="rcd"),
@@ -119,7 +119,7 @@ FEATURES = {
     "gaps": discovery(inputs.linear_gaps, "scale-free", (100, 1000)),
     "curved-gaps": discovery(inputs.curved_gaps, "layered", (10, 5000)),
     "mixed": discovery(inputs.mixed, "small-world", (15, 10_000)),
-    "mixed-test": discovery(inputs.mixed, "layered", (15, 10_000), method="pc"),
+    "mixed-test": discovery(inputs.mixed, "layered", (15, 5000), method="pc"),
     "identify": Feature(
         inputs.graph_alone, "scale-free", (1000, 0), lambda: ct.identify(TRUTH, **ROLES),
         f"identify {TRUTH} {_options(ROLES)}", small=(8, 0),
@@ -160,6 +160,6 @@ FEATURES = {
     "represent-curved": representation(1, (3, 5000), mixing="nonlinear", restarts=1),
     "report": Feature(inputs.two_runs, "small-world", (500, 1000), _report, None),
     "history": Feature(inputs.two_runs, "layered", (500, 1000), _changes, "diff before after"),
-    "batch": Feature(inputs.many_files, "layered", (8, 9000), None, "run all.toml", _batch_flow),
+    "batch": Feature(inputs.many_files, "layered", (8, 6000), None, "run all.toml", _batch_flow),
 }
 # fmt: on
