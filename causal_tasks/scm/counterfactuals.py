@@ -1,6 +1,8 @@
 """Abduction, action and prediction, for all rows at once."""
 
 from collections.abc import Collection
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -71,21 +73,28 @@ def predict(
             continue
         if (impossible := np.isneginf(mechanism.log_likelihood(factual, factual[name]))).any():
             raise _impossible(model, seen, int(impossible.argmax()), _family(mechanism))
+    shifts: dict[str, Floats] = {}
     for name in names:
         old, new = model[name], changed[name]
-        if not _keeps_noise(old, new):
-            values[name] = new.apply(values, new.draw(rows, rng))
+        causes = [parent.name for parent in old.parents if parent.name in names]
+        if new is old and causes and isinstance(old, Additive) and old.line:
+            # A line passes on the shifts in its causes, so its noise need not be found.
+            terms = (old.line[1].get(cause, 0.0) * shifts[cause] for cause in causes)
+            shifts[name] = reduce(iadd, terms)
+            values[name] = factual[name] + shifts[name]
             continue
-        noise = old.abduce(factual, factual[name], rng)
-        if np.isnan(noise).any():
-            raise _impossible(model, seen, int(np.isnan(noise).nonzero()[0][0]), _family(old))
-        # Rounding must not move a row whose causes are as they were.
-        moved = np.full(rows, new is not old)
-        for parent in old.parents:
-            if parent.name in names and not moved.all():
-                moved |= values[parent.name] != factual[parent.name]
-        result = new.apply(values, noise)
-        values[name] = result if moved.all() else np.where(moved, result, factual[name])
+        if _keeps_noise(old, new):
+            noise = old.abduce(factual, factual[name], rng)
+            if np.isnan(noise).any():
+                raise _impossible(model, seen, int(np.isnan(noise).nonzero()[0][0]), _family(old))
+            # Rounding must not move a row whose causes are as they were.
+            moved = np.full(rows, new is not old)
+            for cause in causes:
+                moved |= values[cause] != factual[cause]
+            values[name] = np.where(moved, new.apply(values, noise), factual[name])
+        else:
+            values[name] = new.apply(values, new.draw(rows, rng))
+        shifts[name] = values[name] - factual[name]
     return {name: values[name] for name in names}
 
 

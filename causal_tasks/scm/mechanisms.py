@@ -97,12 +97,12 @@ class Additive(Mechanism):
 
     @property
     def gaussian(self) -> Gaussian | None:
-        if self._line is None or not isinstance(self.noise, Normal):
+        if self.line is None or not isinstance(self.noise, Normal):
             return None
-        return Gaussian(self._line[0] + self.noise.mean, self._line[1], self.noise.deviation)
+        return Gaussian(self.line[0] + self.noise.mean, self.line[1], self.noise.deviation)
 
     @cached_property
-    def _line(self) -> tuple[float, dict[str, float]] | None:
+    def line(self) -> tuple[float, dict[str, float]] | None:
         """The intercept and slopes, if the function is linear."""
         lines = [term[0] for term in self.terms if len(term) == 1 and len(term[0].knots) == 2]
         if len(lines) < len(self.terms):
@@ -119,12 +119,12 @@ class Additive(Mechanism):
         return "For {}, each row's noise adds the same amount whatever the causes are."
 
     def _add_mean(self, start: Floats, values: Values, sign: int) -> Floats:
-        if self._line is None:
+        if self.line is None:
             return start + sign * self.weights @ design(self.terms, values, len(start))
         from scipy.linalg.blas import daxpy  # adds in place, which halves the memory traffic
 
-        total = start + sign * self._line[0]
-        for parent, slope in self._line[1].items() if len(start) else ():
+        total = start + sign * self.line[0]
+        for parent, slope in self.line[1].items() if len(start) else ():
             total = daxpy(values[parent], total, a=sign * slope)
         return total
 
