@@ -30,7 +30,7 @@ MAX_VALUE = 1e12  # beyond it, rounding eats into noise of variance 1
 
 @dataclass(frozen=True)
 class Simulation:
-    """The options of `causal simulate`, which docs/abstraction-theory.md explains."""
+    """The options of `causal simulate`, which docs/simulation.md explains."""
 
     graph: str | None
     variables: int

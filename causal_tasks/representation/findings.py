@@ -22,8 +22,7 @@ _MOST_CURVED_LEAK, _MOST_LEAK = 0.01, 0.08
 class Findings:
     def __init__(self, code: Singles, steps: Steps, names: list[str], alpha: float) -> None:
         self._dynamics, self._names, self._alpha = Dynamics(code, steps), names, alpha
-        # An effect within one step can be folded into a factor, except where that one is set.
-        self._when_set = Dynamics(code, replace(steps, flags=~steps.flags))
+        self._code, self._steps = code, steps
         self.ratios, self._p_values = self._dynamics.responses()
 
     @property
@@ -69,7 +68,8 @@ class Findings:
             )
         crosstalk = self._answers(_MOST_CROSSTALK, self._alpha / self.ratios.size)
         np.fill_diagonal(crosstalk, False)
-        when_set = self._when_set.leaks()
+        # An effect within one step can be folded into a factor, except where that one is set.
+        when_set = Dynamics(self._code, replace(self._steps, flags=~self._steps.flags)).leaks()
         # Where an intervention leaves no variance, any trace would be a large share of it.
         weight = np.minimum(1, when_set.surprises / self._leaks.surprises)
         leaks = np.maximum(self._total(self._leaks), weight * self._total(when_set))

@@ -53,16 +53,17 @@ def learn(
     refuse_inseparable(names, sequence.flags[reached])
     steps = split(reached, sequence.flags, sizes, seed)
 
-    encoder = straight_encoder(components, steps)
-    findings = Findings(apply(encoder, components), steps, names, alpha)
+    def judged(encoder: Network) -> tuple[Network, Singles, Findings]:
+        encoder = _upright(encoder, components, projection.basis * projection.spread)
+        code = apply(encoder, components)
+        return encoder, code, Findings(code, steps, names, alpha)
+
+    encoder, code, findings = judged(straight_encoder(components, steps))
     if not findings.answering.all():
         _refuse_shifted(components, steps, names, alpha)
     mixing, choice = _choose(mixing, findings, has_frames=bool(layout.shape))
     if mixing == "nonlinear":
-        encoder = network_encoder(components, steps, restarts, seed, runner)
-    encoder = _upright(encoder, components, projection.basis * projection.spread)
-    code = apply(encoder, components)
-    findings = Findings(code, steps, names, alpha)
+        encoder, code, findings = judged(network_encoder(components, steps, restarts, seed, runner))
     decoder = _decoder(code, components, steps, mixing, seed, runner)
 
     as_given, index = np.argsort(sequence.order), sequence.index

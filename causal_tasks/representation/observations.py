@@ -116,7 +116,21 @@ def sensors_of(observed: Observed) -> tuple[NDArray[Any], Layout, tuple[Note, ..
     layout = Layout(tuple(name for name in table.names if name not in words))
     if not layout.columns:
         raise InputError("The observations have no column of numbers that varies.")
-    return layout.rows_of(observed), layout, notes, table.newest_first
+    rows = layout.rows_of(observed)
+    if (is_glitch := _glitches(rows)).any():
+        rows[is_glitch] = np.nan
+        names = tuple(layout.columns[at] for at in np.flatnonzero(is_glitch.any(axis=0)))
+        message = f"Lone spikes count as missing: {is_glitch.sum():,} cells of {listed(names)}."
+        notes += (Note("missing", message, names),)
+    return rows, layout, notes, table.newest_first
+
+
+def _glitches(rows: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Cells far outside their column, which the other sensors of their row do not bear out."""
+    low, high = np.nanquantile(rows[:: 1 + len(rows) // 20_000], [0.01, 0.99], axis=0)
+    reach = np.where(high > low, 2 * (high - low), np.inf)
+    is_wild: NDArray[np.bool_] = (rows < low - reach) | (rows > high + reach)
+    return is_wild & (is_wild.sum(axis=1, keepdims=True) <= max(2, rows.shape[1] // 10))
 
 
 def _read_array(location: str) -> NDArray[Any]:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from causal_tasks.kernels import Singles
+from causal_tasks.kernels import Bools, Singles
 
 MOST_COMPONENTS = 192
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 40_000_000
@@ -16,7 +17,7 @@ _CELLS_AT_ONCE = 4_000_000
 _ROUNDING = 1e-10
 # Weak components are mostly noise, so they are not blown up to the size of the strong ones.
 _DAMPING = 0.05
-_FILLING_ROUNDS = 4
+_FILLING_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +52,25 @@ class Projection:
         """Missing cells take the values that are likeliest, given the rest of their row."""
         is_missing = np.isnan(rows)
         scores: Singles = np.where(is_missing, 0, rows) @ self.basis
+        if is_missing.any():
+            with threadpool_limits(1):  # on such small systems, threads only wait for each other
+                self._allow_for_gaps(scores, is_missing)
+        return scores
+
+    def _allow_for_gaps(self, scores: Singles, is_missing: Bools) -> None:
         gappy = np.flatnonzero(is_missing.any(axis=1))
         basis, variances = self.basis.astype(float), self.spread.astype(float) ** 2
         # The weakest component stands for the noise of each cell.
         doubt = 1 + max(variances[-1], 1e-5 * variances[0]) / variances
         for row in gappy:
             unseen = basis[is_missing[row]]
-            filled = unseen / doubt
-            gap = np.linalg.solve(np.eye(len(unseen)) - filled @ unseen.T, filled @ scores[row])
-            scores[row] += gap @ unseen
+            guess = unseen / doubt
+            if len(unseen) < len(doubt):  # one solution, by the smaller of two systems
+                cells = np.linalg.solve(np.eye(len(unseen)) - guess @ unseen.T, guess @ scores[row])
+                scores[row] += cells @ unseen
+            else:
+                scores[row] = np.linalg.solve(np.eye(len(doubt)) - unseen.T @ guess, scores[row])
         scores[is_missing.all(axis=1)] = np.nan
-        return scores
 
 
 def fit_projection(rows: NDArray[Any], most: int, *, same_units: bool, seed: int) -> Projection:

@@ -114,6 +114,15 @@ def test_missing_cells_are_filled_from_the_other_sensors():
     assert np.flatnonzero(hidden.factors.isna().any(axis=1)).tolist() == [50]
 
 
+def test_glitches_of_single_sensors_do_not_become_factors():
+    sensors, targets, truth = draw()
+    hidden = ct.represent(
+        sensors.mask(np.random.default_rng(0).random((3000, 12)) < 0.002, 500), targets
+    )
+    assert worst_match(hidden, truth) > 0.99
+    assert any("spikes" in str(note) for note in hidden.notes)
+
+
 def test_new_rows_are_encoded_decoded_and_changed():
     sensors, targets, truth = draw()
     hidden = ct.represent(sensors[:2500], targets[:2500])
