@@ -1,7 +1,7 @@
 # The service in containers. docs/deployment.md explains the variables.
 
 x-causal: &causal
-  image: causal-tasks:0.1.0
+  image: causal-tasks:0.2.0
   build:
     context: .
     dockerfile: deploy/Dockerfile

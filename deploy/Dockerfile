@@ -1,5 +1,5 @@
 # One image for every part but PostgreSQL. Build it from the repository's root:
-#   docker build --file deploy/Dockerfile --tag causal-tasks:0.1.0 .
+#   docker build --file deploy/Dockerfile --tag causal-tasks:0.2.0 .
 FROM python:3.11.13-slim-bookworm
 
 WORKDIR /app

@@ -90,7 +90,7 @@ class Dynamics:
         return range(len(self._steps.sizes))
 
     def _outcomes(self, factor: int) -> Ints:
-        return self._present.take(self._terms.lines[np.flatnonzero(self._owners == factor)])
+        return self._terms.lines[np.flatnonzero(self._owners == factor)] + len(self._past)
 
     def _design(self, at: Ints) -> Floats:
         values = self._terms.values

@@ -130,7 +130,8 @@ def _glitches(rows: NDArray[np.float64]) -> NDArray[np.bool_]:
     low, high = np.nanquantile(rows[:: 1 + len(rows) // 20_000], [0.01, 0.99], axis=0)
     reach = np.where(high > low, 2 * (high - low), np.inf)
     is_wild: NDArray[np.bool_] = (rows < low - reach) | (rows > high + reach)
-    return is_wild & (is_wild.sum(axis=1, keepdims=True) <= max(2, rows.shape[1] // 10))
+    is_wild &= is_wild.sum(axis=1, keepdims=True) <= max(2, rows.shape[1] // 10)
+    return is_wild
 
 
 def _read_array(location: str) -> NDArray[Any]:

@@ -26,7 +26,7 @@ class Terms:
     lines: Ints
 
 
-def terms_of(code: Singles, steps: int, *, products: bool = True) -> Terms:
+def terms_of(code: Floats | Singles, steps: int, *, products: bool = True) -> Terms:
     size, is_known = code.shape[1], ~np.isnan(code[:, 0])
     affordable = steps // _STEPS_EACH_TERM
     count = int(np.clip(affordable // size, 1, min(_MOST_CURVES, curve_count(steps))))

@@ -10,7 +10,7 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: scheduler
-          image: causal-tasks:0.1.0
+          image: causal-tasks:0.2.0
           args: [dask, scheduler, --port, "8786", --dashboard-address, ":8787"]
           ports:
             - { name: tcp-comm, containerPort: 8786 }
@@ -35,7 +35,7 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: worker
-          image: causal-tasks:0.1.0
+          image: causal-tasks:0.2.0
           args: [dask, worker, --name, $(DASK_WORKER_NAME), --nthreads, "2", --no-dashboard]
           resources:
             requests: { cpu: "2", memory: 4Gi }

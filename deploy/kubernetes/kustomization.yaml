@@ -8,7 +8,7 @@ resources:
 images:
   - name: causal-tasks
     newName: causal-tasks # where you pushed the image
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: causal-config
     files: [causal.toml]

@@ -15,7 +15,7 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: prefect
-          image: causal-tasks:0.1.0
+          image: causal-tasks:0.2.0
           args: [prefect, server, start, --host, 0.0.0.0, --port, "4200"]
           env:
             - name: PREFECT_SERVER_API_AUTH_STRING

@@ -15,7 +15,7 @@ spec:
       securityContext: { runAsNonRoot: true, fsGroup: 10001 }
       containers:
         - name: runner
-          image: causal-tasks:0.1.0
+          image: causal-tasks:0.2.0
           args: [causal, serve, /config/causal.toml, --home, /home/causal/service]
           env:
             - name: PREFECT_SERVER_API_AUTH_STRING
@@ -36,7 +36,7 @@ spec:
             requests: { cpu: "1", memory: 2Gi }
           securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
         - name: reports
-          image: causal-tasks:0.1.0
+          image: causal-tasks:0.2.0
           args: [causal, reports, /store, --host, 0.0.0.0, --port, "4201"]
           env:
             - name: PREFECT_SERVER_API_AUTH_STRING
