@@ -2,6 +2,7 @@ from itertools import permutations
 from math import log
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,3 +84,17 @@ def test_a_weak_link_does_not_make_a_collider():
         for seed in range(60)
     ]
     assert sum("c -> b" in shape(graph) for graph in graphs) <= 6
+
+
+def test_a_number_keeps_its_weight_beside_a_categorical_cause():
+    rng = np.random.default_rng(0)
+    site = rng.integers(0, 3, 3000)
+    dose = np.array([0, 2, 1])[site] + rng.normal(size=3000)
+    level = 0.5 * dose + np.array([1, 4, -2])[site] + rng.normal(size=3000)
+    data = pd.DataFrame({"site": np.array(list("abc"))[site], "dose": dose, "level": level})
+    found = ct.discover(data, method="order", knowledge={"tiers": [["site"], ["dose"], ["level"]]})
+    assert {edge[:2]: edge.weight for edge in found.graph} == {
+        ("site", "dose"): None,
+        ("site", "level"): None,
+        ("dose", "level"): pytest.approx(0.5, abs=0.05),
+    }
