@@ -29,6 +29,16 @@ _ATTEMPTS = 4
 _Submit = Callable[[list[int]], list["Future[Any]"]]
 
 
+class _Client(Client):
+    def start(self, **options: Any) -> None:
+        """Dask leaves a failed client to the garbage collector, which can deadlock the next one."""
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
+            raise
+
+
 class ClusterRunner(Runner):
     """Holds a client until `close`, which also cancels whatever is still running."""
 
@@ -41,7 +51,7 @@ class ClusterRunner(Runner):
         self._sent: dict[int, tuple[object, Future[Any]]] = {}
         security = security_for(address)
         try:
-            self.client = Client(
+            self.client = _Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
             )
         except (ValueError, TypeError) as error:

@@ -1,5 +1,6 @@
 import os
 import socket
+import threading
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -172,3 +173,10 @@ def test_a_step_that_proves_slow_is_foretold_once(monkeypatch):
     list(Runner(lambda *step: seen.append(step)).steps(65, "Ordering"))
     [sentence] = [label for label, _, total in seen if not total]
     assert sentence.startswith("Ordering needs about 60 minutes more.")
+
+
+def test_a_client_that_fails_to_start_leaves_no_thread():
+    before = set(threading.enumerate())
+    with pytest.raises(ct.InputError, match="needs a key"), connect("tls://127.0.0.1:1"):
+        pass
+    assert "IO loop" not in {thread.name for thread in set(threading.enumerate()) - before}
