@@ -232,15 +232,15 @@ def _text_width(text: str) -> float:
 
 
 def _width(letter: str) -> float:
-    """A generous guess in pixels, since the reader's font is unknown."""
+    """In pixels of DejaVu Sans, the widest font that is likely to stand in for Helvetica."""
     if combining(letter):
         return 0
-    if east_asian_width(letter) in "WF" or letter in "MW@%…":
+    if east_asian_width(letter) in "WF" or letter in "MWm@%…":
         return 14.5
     if letter in "ijltfrI.,:;'|!()[]/- ":
-        return 4.4
-    if letter in "mw" or (letter.isupper() and not letter.isascii()):
+        return 5
+    if letter in "w#&+<=>^~" or (letter.isupper() and not letter.isascii()):
         return 11.7
     if letter.isupper():
         return 10.2
-    return 7.9 if letter.isascii() else 9
+    return 8.6 if letter.isascii() else 9.4

@@ -15,7 +15,7 @@ import causal_tasks as ct
 from causal_tasks import Edge, Graph
 from causal_tasks.graph.graph import ARROWS
 from causal_tasks.results.graph_export import encode_graph
-from causal_tasks.results.graph_source import _decode
+from causal_tasks.results.graph_source import _from_file
 from causal_tasks.scm.simulate import linear_data
 
 AWKWARD = [
@@ -51,7 +51,7 @@ def graphs(draw, names=NAMES, lags=(0, 0, 1, 2)):
 
 
 def through(format, graph):
-    return _decode(encode_graph(graph, format))
+    return _from_file(encode_graph(graph, format).decode())
 
 
 def cut(graph, fields):
@@ -77,7 +77,7 @@ def test_other_formats_keep_what_they_can_or_refuse_the_name(format, fields, gra
     except ct.InputError as error:
         assert "cannot spell the name" in str(error)  # noqa: PT017
         return
-    read = _decode(content)
+    read = _from_file(content.decode())
     assert (set(read.variables), cut(read, fields)) == (set(graph.variables), cut(graph, fields))
     is_plain_admg = (format, graph.graph_class, read.graph_class) == ("dagitty", "admg", "dag")
     assert read.graph_class == graph.graph_class or is_plain_admg

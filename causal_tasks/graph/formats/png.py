@@ -17,8 +17,8 @@ from causal_tasks.graph.graph import Graph
 
 _SHARPEST, _LEAST_LEGIBLE = 2.0, 0.6
 _MOST_PIXELS, _LONGEST_SIDE = 64_000_000, 30_000
-# matplotlib ships this font, so a machine needs none. It is wider than the one the boxes expect.
-_STYLE = 'text { font-family: "DejaVu Sans" } .node text { font-size: 12.3px }'
+# matplotlib ships this font, so a machine needs none.
+_STYLE = 'text { font-family: "DejaVu Sans" }'
 
 
 def write_png(graph: Graph) -> bytes:
