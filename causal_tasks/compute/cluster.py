@@ -33,9 +33,9 @@ class _Client(Client):
     def start(self, **options: Any) -> None:
         """Dask leaves a failed client to the garbage collector, which can deadlock the next one."""
         try:
-            super().start(**options)
+            Client.start(self, **options)
         except BaseException:
-            self.close()
+            Client.close(self)
             raise
 
 
@@ -51,7 +51,7 @@ class ClusterRunner(Runner):
         self._sent: dict[int, tuple[object, Future[Any]]] = {}
         security = security_for(address)
         try:
-            self.client = _Client(
+            self.client: Client = _Client(  # type: ignore[no-untyped-call]
                 address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
             )
         except (ValueError, TypeError) as error:
