@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
@@ -58,7 +59,8 @@ def print_table(rows: Iterable[Mapping[str, Any]]) -> None:
 def use_cores(count: int) -> None:
     """Confine this process, its threads and its children."""
     for thread in Path("/proc/self/task").iterdir():
-        os.sched_setaffinity(int(thread.name), CORES[:count])
+        with suppress(ProcessLookupError):  # it has just ended
+            os.sched_setaffinity(int(thread.name), CORES[:count])
     threadpool_limits(count)
 
 
