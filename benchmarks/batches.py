@@ -35,7 +35,7 @@ def orchestration(seed, count=200):
 def changes(seed, trials=40):
     """Each trial draws one model twice, and then once more without one of its edges."""
     for noise in ("gaussian", "uniform"):
-        for variables, rows in ((10, 300), (10, 2000), (30, 1000)):
+        for variables, rows in ((10, 300), (10, 2000), (16, 1000)):
             differing = alarms = found = 0
             for trial in range(seed, seed + trials):
                 dag = random_dag(variables, 1.5, seed=trial)

@@ -13,13 +13,15 @@ from causal_tasks.graph import equivalence_class
 def order(seed: int) -> Rows:
     """Means over five seeds."""
     for variables, edges_each, peer in [
+        (10, 2, peers.flop),
+        (30, 2, peers.flop),
         (100, 2, peers.flop),
         (500, 1.5, peers.andrey_xges),
         (1000, 1.5, peers.andrey_xges),
     ]:
         contenders, trials = [peers.ours(method="order"), peer], []
         for contender in contenders:
-            contender(linear(20, 2, "gaussian")(0)[0])
+            contender(linear(min(variables, 20), 2, "gaussian")(0)[0])
         for number in range(5):
             data, dag = linear(variables, edges_each, "gaussian")(seed + number)
             answers, seconds = zip(*(timed(run, data) for run in contenders), strict=True)

@@ -11,8 +11,9 @@ from causal_tasks.discovery.common.conclusion import conclude, weak_colliders
 from causal_tasks.discovery.common.problem import Problem
 from causal_tasks.discovery.common.unfinished import restarts_note, without_directions
 from causal_tasks.discovery.linear.regression import edge_penalty
+from causal_tasks.discovery.orders.exact import best_dag, is_solvable
 from causal_tasks.discovery.orders.family_score import family_score
-from causal_tasks.discovery.orders.linear_score import linear_score
+from causal_tasks.discovery.orders.linear_score import LinearScore, linear_score
 from causal_tasks.discovery.orders.pruning import NOBODY, OrderedDag, neighbourhoods
 from causal_tasks.discovery.orders.scores import Score, best_parents
 from causal_tasks.discovery.orders.search import Unsettled, climb
@@ -57,12 +58,15 @@ def order(problem: Problem, runner: Runner) -> Discovery:
 def search(problem: Problem, runner: Runner) -> tuple[OrderedDag, int, int]:
     """The best DAG of several restarts, which are batches; how many finished, and of how many.
 
-    If none finished in time, it is the best that any had reached. The table has no missing cell.
+    If none finished in time, it is the best that any had reached. A few numeric variables are
+    solved exactly instead. The table has no missing cell.
     """
     score, size = _score(problem), len(problem.table.names)
+    if isinstance(score, LinearScore) and is_solvable(score):
+        return best_dag(score, problem.constraints), 1, 1
     linked = neighbourhoods(score, size, runner)
     restarts = max(1, min(_MOST_RESTARTS, _VARIABLES_IN_ALL_RESTARTS // size))
-    shared = (score, linked, problem.constraints, problem.seed)
+    shared = (score, linked, problem.constraints, problem.seed, restarts)
     if restarts == 1:
         results = [_restart(shared, 0, runner)]
     else:
@@ -116,10 +120,10 @@ def _score(problem: Problem) -> Score:
 
 
 def _restart(
-    shared: tuple[Score, Bools, Constraints, int], number: int, runner: Runner | None = None
+    shared: tuple[Score, Bools, Constraints, int, int], number: int, runner: Runner | None = None
 ) -> tuple[OrderedDag, float, bool]:
     """A DAG, its cost, and whether the climb finished."""
-    score, linked, constraints, seed = shared
+    score, linked, constraints, seed, restarts = shared
     score, rng = score.fresh(), np.random.default_rng([seed, number])
     alone = [best_parents(score, v, NOBODY, NOBODY)[1] for v in range(len(linked))]
     helped = [
@@ -130,6 +134,6 @@ def _restart(
     start = constraints.arrange(rng.permutation(first) if number else first)
     dag = OrderedDag(start, [NOBODY] * len(start))
     try:
-        return *climb(score, dag, constraints, linked, rng, runner or Runner()), True
+        return *climb(score, dag, constraints, linked, rng, runner or Runner(), restarts), True
     except Unsettled as reached:
         return reached.dag, reached.cost, False

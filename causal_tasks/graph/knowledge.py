@@ -95,6 +95,17 @@ class Constraints:
             before[arrow] = True
         return before
 
+    def forbidden_one_way(self) -> NDArray[np.bool_]:
+        """`[i, j]` is true where i -> j is forbidden and its reverse is allowed.
+
+        A search fits a pair that is ruled out both ways, and drops it afterwards: leaving it out
+        would only push its effect onto other edges.
+        """
+        forbidden = np.zeros((len(self.tier), len(self.tier)), dtype=bool)
+        for cause, effect in self.forbidden:
+            forbidden[cause, effect] = self.allows(effect, cause)
+        return forbidden
+
     def arrange(self, order: NDArray[np.int64]) -> NDArray[np.int64]:
         """The order, with variables held back until all that must precede them have come."""
         if not self:

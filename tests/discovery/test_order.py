@@ -1,4 +1,5 @@
-from itertools import permutations
+from functools import cache
+from itertools import combinations, permutations
 from math import log
 
 import numpy as np
@@ -11,6 +12,7 @@ import causal_tasks as ct
 from causal_tasks.compute import Runner
 from causal_tasks.data import load
 from causal_tasks.discovery import Problem
+from causal_tasks.discovery.linear.regression import cost, regress
 from causal_tasks.discovery.order import _score, search
 from causal_tasks.discovery.orders.family_score import family_score
 from causal_tasks.discovery.orders.pruning import NOBODY
@@ -26,7 +28,8 @@ def total(score, parents):
 
 @pytest.mark.parametrize("draw", [linear_data, discrete_data])
 @pytest.mark.parametrize("seed", range(5))
-def test_the_search_is_as_good_as_trying_every_order(draw, seed):
+def test_local_moves_are_as_good_as_trying_every_order(draw, seed, monkeypatch):
+    monkeypatch.setattr("causal_tasks.discovery.orders.exact._MOST_VARIABLES", 0)
     table = load(draw(random_dag(6, 1.5, seed=seed), 500, seed=seed)).table
     problem = Problem(table, Constraints.none(6))
     score = _score(problem)
@@ -37,6 +40,35 @@ def test_the_search_is_as_good_as_trying_every_order(draw, seed):
         for order in permutations(range(6))
     )
     assert total(score, search(problem, Runner())[0].parents) <= best + 1e-3
+
+
+@given(st.integers(0, 1000), st.sets(st.permutations(range(5)).map(lambda v: tuple(v[:2]))))
+def test_a_few_variables_get_the_best_of_all_allowed_dags(seed, forbidden):
+    rng = np.random.default_rng(seed)
+    table = load(linear_data(random_dag(5, 1.6, seed=seed), 100, seed=seed)).table
+    constraints = Constraints(rng.integers(-1, 2, 5), forbidden=frozenset(forbidden))
+    problem = Problem(table, constraints)
+    score, before = _score(problem), constraints.precedence()
+    barred = constraints.forbidden_one_way()
+
+    @cache
+    def family(v, parents):
+        left = regress(score.correlation, v, np.array(parents, int))[1]
+        is_barred = barred[list(parents), v].any()
+        return np.inf if is_barred else cost(left, len(parents), score.rows, score.penalty)
+
+    def best_of(order):
+        return sum(
+            min(family(v, some) for k in range(i + 1) for some in combinations(order[:i], k))
+            for i, v in enumerate(order)
+        )
+
+    orders = [o for o in permutations(range(5)) if not np.tril(before[np.ix_(o, o)]).any()]
+    dag = search(problem, Runner())[0]
+    assert tuple(dag.order) in orders
+    assert all(set(dag.parents[v]) <= set(dag.order[:i]) for i, v in enumerate(dag.order))
+    found = sum(family(v, tuple(parents)) for v, parents in enumerate(dag.parents))
+    assert found == pytest.approx(min(map(best_of, orders)), abs=1e-3)
 
 
 @given(st.integers(0, 1000), st.integers(1, 20))

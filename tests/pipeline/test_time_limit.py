@@ -72,7 +72,10 @@ def test_wherever_fci_is_cut_its_marks_are_true(ticks):
 
 
 @pytest.mark.parametrize(("method", "limit"), [("pc", 6), ("fci", 6), ("order", 16)])
-def test_a_result_cut_short_leads_with_that_and_keeps_the_knowledge(ticks, method, limit):
+def test_a_result_cut_short_leads_with_that_and_keeps_the_knowledge(
+    ticks, method, limit, monkeypatch
+):
+    monkeypatch.setattr("causal_tasks.discovery.orders.exact._MOST_VARIABLES", 0)
     required = tuple(DATA.columns[:2])
     options = {"knowledge": {"required": [required]}, "bootstrap": 20, "threads": 1}
     found = ct.discover(DATA, method=method, time_limit=limit, **options)

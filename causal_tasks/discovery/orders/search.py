@@ -20,7 +20,7 @@ _MOST_FULLY_LINKED = 40
 _KICKS, _DEEPEST_KICK = 8, 8
 _MOST_ROUNDS, _STALE_ROUNDS = 12, 2
 # Equivalent DAGs differ in cost by less, through rounding alone.
-_TIE = 1e-4
+TIE = 1e-4
 
 
 class Unsettled(OutOfTime):
@@ -58,6 +58,7 @@ def climb(
     linked: Bools,
     rng: np.random.Generator,
     runner: Runner,
+    restarts: int = 1,
 ) -> tuple[OrderedDag, float]:
     """Search hard for the best DAG, and return it with its cost.
 
@@ -65,13 +66,15 @@ def climb(
     settles again, and keeps the outcome unless it is worse. Between rounds each variable may
     take parents from outside its neighbourhood.
     """
+    # With every link open a kick reaches further, so the restarts can share one climb's kicks.
+    kicks = _KICKS / restarts if len(dag.order) <= _MOST_FULLY_LINKED else _KICKS
     best, least, stale = dag, np.inf, 0
     for _ in range(_MOST_ROUNDS):
         state = _arrange(score, dag, constraints, linked)
         try:
-            _round(score, state, rng, runner)
+            _round(score, state, kicks, rng, runner)
             cost, stale = float(state.costs.sum()), stale + 1
-            if cost < least - _TIE:
+            if cost < least - TIE:
                 best, least, stale = _dag_of(state), cost, 0
             if stale == _STALE_ROUNDS:
                 break
@@ -86,15 +89,17 @@ def climb(
     return best, least
 
 
-def _round(score: Score, state: Arrangement, rng: np.random.Generator, runner: Runner) -> None:
+def _round(
+    score: Score, state: Arrangement, most: float, rng: np.random.Generator, runner: Runner
+) -> None:
     state.unsettled[:] = True
-    _settle(score, state, _TIE, runner)
+    _settle(score, state, TIE, runner)
     # A dense graph is all triangles, and each kick there costs the most.
-    kicks = max(1, round(_KICKS / max(1.0, state.is_parent.sum() / len(state.order) / 3) ** 3))
+    kicks = max(1, round(most / max(1.0, state.is_parent.sum() / len(state.order) / 3) ** 3))
     targets = rng.permutation(np.tile(state.order, kicks))
     parts = np.array_split(targets, -(-len(targets) // _VISITS_PER_CALL))
     for call in runner.steps(len(parts), "Searching for a better order"):
-        _kick(score, state, _TIE, parts[call], rng.random((len(parts[call]), _DEEPEST_KICK)))
+        _kick(score, state, TIE, parts[call], rng.random((len(parts[call]), _DEEPEST_KICK)))
 
 
 def _settle(score: Score, state: Arrangement, margin: float, runner: Runner) -> None:
@@ -114,11 +119,7 @@ def _arrange(
     starts, neighbours, is_parent = _moral_graph(dag.parents, dag.order, position, linked)
     before = forbidden = np.zeros((0, 0), dtype=bool)
     if constraints:
-        before, forbidden = constraints.precedence(), np.zeros((size, size), dtype=bool)
-        for cause, effect in constraints.forbidden:
-            # A pair that is ruled out both ways is fitted and dropped afterwards: leaving it
-            # out here would only push its effect onto other edges.
-            forbidden[cause, effect] = constraints.allows(effect, cause)
+        before, forbidden = constraints.precedence(), constraints.forbidden_one_way()
     state = Arrangement(
         dag.order.copy(), position, starts, neighbours, is_parent,
         np.zeros(size), np.zeros(size, dtype=bool), before, forbidden,
