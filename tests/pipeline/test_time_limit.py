@@ -71,7 +71,7 @@ def test_wherever_fci_is_cut_its_marks_are_true(ticks):
     assert partial_heads
 
 
-@pytest.mark.parametrize(("method", "limit"), [("pc", 6), ("fci", 6), ("order", 16)])
+@pytest.mark.parametrize(("method", "limit"), [("pc", 6), ("fci", 6), ("order", 8)])
 def test_a_result_cut_short_leads_with_that_and_keeps_the_knowledge(
     ticks, method, limit, monkeypatch
 ):
