@@ -30,7 +30,7 @@ def main():
         run(PROGRAMS / "causal", "demo", *options, folder=Path.cwd())
     elif action == ["test"]:
         install(DEV_LOCK)
-        run(PYTHON, "-m", "pytest", *options)
+        run(PYTHON, "-m", "pytest", "-n=auto", "--maxprocesses=4", "--dist=loadfile", *options)
     elif action == ["check"]:
         install(DEV_LOCK)
         run(PROGRAMS / "ruff", "check")
