@@ -79,6 +79,16 @@ class Program:
         return addresses
 
 
+def _answer(client, method, path, **options):
+    """Prefect answers 503 while its database is busy, and its own client then asks again."""
+
+    def unless_busy():
+        response = client.request(method, path, **options)
+        return response if response.status_code != 503 else None
+
+    return eventually(unless_busy)
+
+
 class Api:
     def __init__(self, port, credentials):
         self.url = f"http://127.0.0.1:{port}"
@@ -87,9 +97,11 @@ class Api:
     def __call__(self, method, path, body=None):
         options = {"auth": self.auth, "trust_env": False, "timeout": 60}
         with httpx.Client(base_url=f"{self.url}/api", **options) as client:
-            token = client.get("/csrf-token", params={"client": "tests"}).json()["token"]
+            token = _answer(client, "GET", "/csrf-token", params={"client": "tests"}).json()[
+                "token"
+            ]
             headers = {"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "tests"}
-            response = client.request(method, path, json=body, headers=headers)
+            response = _answer(client, method, path, json=body, headers=headers)
         assert response.is_success, response.text
         return response.json() if response.content else None
 
