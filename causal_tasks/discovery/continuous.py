@@ -52,10 +52,7 @@ def fit_dag(problem: Problem, runner: Runner, *, polish: bool = True) -> Ordered
 
 def _optimised_order(problem: Problem, score: LinearScore, linked: Bools, runner: Runner) -> Ints:
     constraints = problem.constraints
-    allowed = linked & ~constraints.precedence().T
-    for cause, effect in constraints.forbidden:
-        # A pair that is ruled out both ways is fitted, and dropped in the conclusion.
-        allowed[cause, effect] &= not constraints.allows(effect, cause)
+    allowed = linked & ~constraints.precedence().T & ~constraints.forbidden_one_way()
     correlation = score.correlation.round(_DECIMALS)
     # Numbering by figures from the data keeps column order out of the result.
     by_rank = np.lexsort((problem.table.names, -np.abs(correlation).sum(axis=1).round(_DECIMALS)))

@@ -97,10 +97,8 @@ class Api:
     def __call__(self, method, path, body=None):
         options = {"auth": self.auth, "trust_env": False, "timeout": 60}
         with httpx.Client(base_url=f"{self.url}/api", **options) as client:
-            token = _answer(client, "GET", "/csrf-token", params={"client": "tests"}).json()[
-                "token"
-            ]
-            headers = {"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "tests"}
+            csrf = _answer(client, "GET", "/csrf-token", params={"client": "tests"}).json()
+            headers = {"Prefect-Csrf-Token": csrf["token"], "Prefect-Csrf-Client": "tests"}
             response = _answer(client, method, path, json=body, headers=headers)
         assert response.is_success, response.text
         return response.json() if response.content else None
